@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint benchmark clean
+
+run: .venv/.run
+	$(BIN)/python -m streamlit run app.py
+
+test: .venv/.dev
+	$(BIN)/python -m pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The two OpenBLAS settings, where a machine sets them, would slow the peers.
+benchmark: .venv/.benchmarks
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks "$(ONLY)"
+
+clean:
+	find engine -name __pycache__ -prune -exec rm -r {} +
+
+.venv/.run: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Claimscope needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/.dev .venv/.benchmarks: .venv/.%: .venv/.run pyproject.toml
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

@@ -1,0 +1,1 @@
+"""Scikit-learn-style estimators, one method per file."""

@@ -1,0 +1,60 @@
+"""Bi-partition weighted (BPW) K-means."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.clustering.weighted_kmeans import WeightedKMeans
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+PAPER_BETAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+
+def bpw_weights(betas: ArrayLike, partitions: ArrayLike, n_features: int) -> Array:
+    """(cells, features) weights: each cell's β on its first `partition` features, 1 − β after."""
+    beta, partition = np.reshape(betas, (-1, 1)), np.reshape(partitions, (-1, 1))
+    if len(wrong := beta[~((beta >= 0) & (beta <= 1))]):
+        raise InputError(f"beta is {wrong[0]}: give a number from 0 to 1.")
+    if len(wrong := partition[(partition % 1 != 0) | (partition < 1) | (partition > n_features)]):
+        raise InputError(
+            f"partition is {wrong[0]}: give a whole number from 1 to n_features={n_features}."
+        )
+    if ((beta == 0) & (partition == n_features)).any():
+        raise InputError(
+            "β = 0 with every feature before the partition leaves no weight on any feature: "
+            "raise β or lower the partition."
+        )
+    return np.where(np.arange(n_features) < partition, beta, 1.0 - beta)
+
+
+class BPWKMeans(WeightedKMeans):
+    """K-means with weight `beta` on the first `partition` columns and 1 − `beta` on the rest.
+
+    Put the columns in order of importance first. `beta=0.5` is plain K-means, with half its
+    inertia. The other parameters and the fitted attributes are those of `WeightedKMeans`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        beta: float = 0.5,
+        partition: int = 1,
+        init: str | Array = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 100,
+        tol: float = 1e-4,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.beta = beta
+        self.partition = partition
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _column_weights(self, n_columns: int) -> Array:
+        return np.asarray(bpw_weights(self.beta, self.partition, n_columns)[0])

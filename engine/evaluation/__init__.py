@@ -1,0 +1,1 @@
+"""Metrics, the sweep, the held-out tuning grid and significance tests."""

@@ -1,0 +1,33 @@
+"""The ways in which kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math: sums keep their order, and NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
+_UNCOUNTED = _OPTIONS | {"_nrt": False}
+_INLINED = _UNCOUNTED | {
+    "cache": False,
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point, which may allocate arrays."""
+    return cast(Function, njit(**_OPTIONS)(function))
+
+
+def hot_loop(function: Function) -> Function:
+    """Compile without reference counting, which can double the time. It may not allocate."""
+    return cast(Function, njit(**_UNCOUNTED)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a step of a hot loop into its caller, so that lanes stay in registers."""
+    return cast(Function, njit(**_INLINED)(function))

@@ -1,0 +1,53 @@
+"""Nearest neighbours under ReliefF's distance."""
+
+import numpy as np
+
+from engine.kernels.jit import hot_loop
+from engine.kernels.lanes import (
+    LANES,
+    absolute,
+    broadcast,
+    first_row,
+    less,
+    load,
+    minimum,
+    store,
+    without_first_row,
+)
+from engine.kernels.tiles import Array, rows_below
+
+
+@hot_loop
+def nearest_rows(
+    values: Array, n_rows: int, queries: Array, distances: Array, rows: Array, lanes: Array
+) -> None:
+    """For each of (queries, columns), the nearest rows of the tiles, nearest first.
+
+    The distance is Σ min(|x − q|, 1): Manhattan on numbers scaled to [0, 1], and a mismatch on
+    categories coded as whole numbers. Fills (queries, neighbours) `rows` and `distances`, which
+    must start at infinity. Of equally near rows the first wins. `lanes` (64) is work space.
+    """
+    n_columns, last = values.shape[1], rows.shape[1] - 1
+    one = broadcast(1.0, values)
+    for tile in range(len(values)):
+        for query in range(len(queries)):
+            sums = broadcast(0.0, values)
+            for column in range(n_columns):
+                gaps = load(values, (tile * n_columns + column) * LANES) - broadcast(
+                    queries[query, column], values
+                )
+                sums = sums + minimum(absolute(gaps), one)
+            nearer = less(sums, broadcast(distances[query, last], values)) & rows_below(
+                n_rows, tile
+            )
+            store(lanes, 0, sums)
+            while nearer != np.uint64(0):
+                lane, place = first_row(nearer), last
+                nearer = without_first_row(nearer)
+                if lanes[lane] >= distances[query, last]:
+                    continue
+                while place and distances[query, place - 1] > lanes[lane]:
+                    distances[query, place] = distances[query, place - 1]
+                    rows[query, place] = rows[query, place - 1]
+                    place -= 1
+                distances[query, place], rows[query, place] = lanes[lane], tile * LANES + lane

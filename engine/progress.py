@@ -1,0 +1,20 @@
+"""Long work is a generator of steps: the caller shows progress, and cancels by stopping."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Step(Generic[Result]):
+    done: float  # from 0 to 1
+    result: Result | None = None  # so far; the last step always has one
+
+
+def finish(steps: Iterator[Step[Result]]) -> Result:
+    result = deque(steps, maxlen=1)[0].result
+    assert result is not None
+    return result

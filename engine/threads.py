@@ -1,0 +1,69 @@
+"""The one thread pool that every kernel runs on.
+
+Kernels release the GIL, so plain threads use every core. Numba's `parallel=True` is not used: its
+fallback threading layer aborts the process when two visitors call a kernel at once.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from numba import config
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_POOL_NAME = "claimscope-pool"
+
+
+def _start_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(THREADS, _POOL_NAME)
+
+
+_pool: ThreadPoolExecutor
+_start_pool()
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits the pool but none of its threads.
+    os.register_at_fork(after_in_child=_start_pool)
+
+
+def in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+    """Yield `work(task)` for each task, in order, computed on the pool.
+
+    Only a few tasks are queued at a time, so another visitor's work gets its turn, and a caller
+    that stops iterating cancels the rest.
+    """
+    # A pool thread that waited for the pool could wait for ever.
+    if len(tasks) < 2 or THREADS == 1 or threading.current_thread().name.startswith(_POOL_NAME):
+        yield from map(work, tasks)
+        return
+    queued: deque[Future[Result]] = deque()
+    try:
+        for task in tasks:
+            queued.append(_pool.submit(work, task))
+            if len(queued) > 2 * THREADS:
+                yield queued.popleft().result()
+        while queued:
+            yield queued.popleft().result()
+    finally:
+        for future in queued:
+            future.cancel()
+
+
+def run_all(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    return list(in_order(work, list(tasks)))
+
+
+def spans(count: int, size: int) -> list[tuple[int, int]]:
+    """Cut `range(count)` into (start, stop) pairs of at most `size`."""
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def shares(count: int) -> list[tuple[int, int]]:
+    """Cut `range(count)` into one (start, stop) pair per thread."""
+    return spans(count, max(1, -(-count // THREADS)))

@@ -1,0 +1,1 @@
+"""Reading a claims file, and knowing what is in it."""

@@ -1,0 +1,61 @@
+"""A claims file that has been read."""
+
+import difflib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from engine.claims.column import Column
+from engine.claims.options import ReadOptions
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claims:
+    name: str
+    sha256: str  # of the file's bytes
+    options: ReadOptions
+    columns: dict[str, Column]
+    lines: Array  # the line on which each claim starts
+    header_line: int | None
+    set_aside: dict[str, Array]  # why rows were not read, and their lines
+    uneven_lines: Array  # rows that were read, though they had too few or too many cells
+    has_header: bool = True
+    sheets: list[str] = field(default_factory=list)  # the sheet that was read comes first
+    synthetic: bool = False
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __repr__(self) -> str:
+        return f"<Claims {self.name!r}: {len(self):,} rows, {len(self.columns)} columns>"
+
+    def __getitem__(self, name: str) -> Column:
+        """The column of this name, in any letter case."""
+        if name in self.columns:
+            return self.columns[name]
+        by_key = {known.casefold(): known for known in self.columns}
+        key = " ".join(name.split()).casefold()
+        if key in by_key:
+            return self.columns[by_key[key]]
+        nearest = difflib.get_close_matches(key, by_key, n=3, cutoff=0)
+        choices = ", ".join(f'"{by_key[close]}"' for close in nearest)
+        raise InputError(f'There is no column "{name}": the nearest names are {choices}.')
+
+    @property
+    def n_set_aside(self) -> int:
+        return sum(map(len, self.set_aside.values()))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The values: numbers, dates, categories and strings, missing where blank."""
+        values = {name: column.values for name, column in self.columns.items()}
+        return pd.DataFrame(values, copy=False)
+
+    @cached_property
+    def written(self) -> pd.DataFrame:
+        """Every cell as the file spells it."""
+        texts = {name: pd.Series(c.written, dtype="str") for name, c in self.columns.items()}
+        return pd.DataFrame(texts, copy=False)

@@ -1,0 +1,88 @@
+"""One column of a claims file: as written, and as understood."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.claims.cells import MISSING_CATEGORIES, Texts, among, folded, to_numpy, trimmed
+from engine.claims.options import Kind
+from engine.kernels.tiles import Array
+
+_BARS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    written: pa.ChunkedArray
+    values: pd.Series  # float64, datetime64, categorical or str, by kind; missing where blank
+    unreadable: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows; also missing
+
+    @cached_property
+    def missing(self) -> int:
+        return int(self.values.isna().sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(self.values.nunique())
+
+    @cached_property
+    def categories(self) -> pd.Categorical:
+        """The column as categories, whatever its kind."""
+        if self.kind == Kind.CATEGORY:
+            return pd.Categorical(self.values)
+        return as_categories(self.written)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float] | tuple[str, str] | None:
+        """The lowest and highest number, or date in ISO form."""
+        if self.kind not in (Kind.NUMBER, Kind.DATE) or self.missing == len(self.values):
+            return None
+        low, high = self.values.min(), self.values.max()
+        if self.kind == Kind.NUMBER:
+            return float(low), float(high)
+        return low.isoformat().removesuffix("T00:00:00"), high.isoformat().removesuffix("T00:00:00")
+
+    @cached_property
+    def histogram(self) -> list[int]:
+        """Counts over equal ranges of a number or date, or of the commonest categories."""
+        if self.kind == Kind.CATEGORY:
+            return self.values.value_counts().head(_BARS).tolist()
+        if self.bounds is None:
+            return []
+        numbers = self.values.dropna().to_numpy().astype(np.float64)
+        spread = np.ptp(numbers / 2) or 1.0
+        bars = min(_BARS, self.distinct)
+        places = ((numbers / 2 - numbers.min() / 2) / spread * bars).astype(np.int64)
+        return np.bincount(places.clip(max=bars - 1), minlength=bars).tolist()
+
+
+def distinct_texts(texts: Texts) -> tuple[pa.Array, Array]:
+    """The different texts, and each row's position among them."""
+    encoded = pc.dictionary_encode(texts)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return encoded.dictionary, to_numpy(encoded.indices)
+
+
+def as_categories(texts: Texts) -> pd.Categorical:
+    return merge_spellings(*distinct_texts(texts))
+
+
+def merge_spellings(spellings: pa.Array, codes: Array) -> pd.Categorical:
+    """Categories in alphabetical order, each under its commonest spelling."""
+    keys = pc.replace_substring_regex(folded(spellings), r"\s+", " ")
+    keys = pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$", r"\1")
+    ranks = to_numpy(pc.rank(keys, tiebreaker="dense")).astype(np.int64)
+    order = np.lexsort((-np.bincount(codes), ranks))
+    order = order[~among(keys, MISSING_CATEGORIES)[order]]
+    starts_level = np.diff(ranks[order], prepend=-1) > 0
+    levels = np.full(len(spellings), -1, np.int32)
+    levels[order] = np.cumsum(starts_level) - 1
+    names = pd.Index(trimmed(spellings).take(order[starts_level]), dtype="str")
+    return pd.Categorical.from_codes(levels[codes], names, validate=False)

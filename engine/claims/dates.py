@@ -1,0 +1,130 @@
+"""Dates as people write them. A time is kept as the local time written; its zone is ignored."""
+
+import datetime
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from engine.claims.cells import Texts, folded, to_numpy
+from engine.kernels.tiles import Array
+
+# English, Spanish, French, German and Portuguese. Any start of three letters or more will do.
+_MONTH_NAMES = (
+    "january enero janvier januar jänner janeiro",
+    "february febrero février fevrier februar fevereiro",
+    "march marzo mars märz mrz março marco",
+    "april abril avril",
+    "may mayo mai maio",
+    "june junio juin juni junho",
+    "july julio juillet juli julho",
+    "august agosto août aout",
+    "september septiembre septembre setembro",
+    "october octubre octobre oktober outubro",
+    "november noviembre novembre novembro",
+    "december diciembre décembre decembre dezember dezembro",
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, start=1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_PART, _GAP = r"\d{1,4}|\pL{3,}", r"(?:st|nd|rd|th)?(?: de |[-/.,] ?| |\.-)"
+_DATE = (
+    rf"^(?:\pL+\.?, )?(?P<first>{_PART}){_GAP}(?P<second>{_PART}){_GAP}(?P<third>\d{{1,4}})"
+    r"(?:(?:[t :]|, )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:[.,]\d+)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_EXCEL_EPOCH = np.datetime64("1899-12-30", "s")
+_YEARS_AHEAD = 10
+
+
+@dataclass(frozen=True)
+class DateParts:
+    """Texts split into their three parts, before the order of the parts is known."""
+
+    numbers: Array  # (3, texts); -1 where the text is no date
+    digits: Array  # (3, texts) the length of each part; 0 for a month's name
+    seconds: Array  # since midnight
+
+    def read(self, order: str) -> Array:
+        """The dates, NaT where there is none. `order` applies where the text leaves it open."""
+        first, second, third = self.numbers
+        named = self.digits == 0
+        year_first = (self.digits[0] == 4) | (
+            (order == "year-first") & ~named.any(axis=0) & (self.digits[2] < 4)
+        )
+        month_first = named[0] | (~year_first & ~named[1] & (order == "month-first"))
+        year = np.where(year_first, first, third)
+        month = np.where(month_first, first, second)
+        day = np.where(year_first, third, np.where(month_first, second, first))
+        year_digits = np.where(year_first, self.digits[0], self.digits[2])
+        short = (year_digits == 2) & (year >= 0)
+        year[short] = _with_century(year[short])
+        valid = np.isin(year_digits, (2, 4)) & ~(named[0] & named[1]) & (self.seconds < 86_400)
+        return _dates(np.where(valid, year, -1), month, day) + self.seconds.astype("m8[s]")
+
+    @property
+    def may_be_year_first(self) -> bool:
+        """In 24/01/05 to 24/12/31 the last part varies like a day and the first like a year."""
+        short = (self.digits[0] == 2) & (self.digits[1] > 0) & (self.digits[2] == 2)
+        first, _, third = (np.unique(part[short]) for part in self.numbers)
+        return len(third) > max(5, len(first)) and third.max() <= 31
+
+
+def split_dates(texts: Texts) -> DateParts:
+    parts = pc.extract_regex(folded(texts), _DATE)
+
+    def field(name: str) -> Texts:
+        return pc.struct_field(parts, name).fill_null("")
+
+    def number(name: str, otherwise: int) -> Array:
+        codes, spellings = pd.factorize(pd.Series(field(name), dtype="str"))
+        known = [int(s) if s.isdecimal() else _MONTHS.get(s, otherwise) for s in spellings]
+        return np.array(known, np.int64)[codes]
+
+    names = ("first", "second", "third")
+    digits = [
+        to_numpy(pc.if_else(pc.utf8_is_digit(field(name)), pc.utf8_length(field(name)), 0))
+        for name in names
+    ]
+    hour, half = number("hour", 0), field("half")
+    in_halves, afternoon = to_numpy(pc.not_equal(half, "")), to_numpy(pc.equal(half, "pm"))
+    hour = np.where(in_halves, hour % 12 + 12 * afternoon, hour)
+    seconds = 3600 * hour + 60 * number("minute", 0) + number("seconds", 0)
+    return DateParts(np.array([number(name, -1) for name in names]), np.array(digits), seconds)
+
+
+def dates_from_numbers(values: Array) -> Array:
+    """20240131, or Excel's count of days between 1910 and 2100."""
+    whole = np.nan_to_num(values, nan=-1).clip(-1, 1e9).astype(np.int64)
+    packed = _dates(whole // 10_000, whole // 100 % 100, whole % 100)
+    is_serial = (values > 3_654) & (values < 73_051)
+    seconds = np.round(np.where(is_serial, values, 0) * 86_400).astype("m8[s]")
+    return np.where(is_serial, _EXCEL_EPOCH + seconds, packed)
+
+
+def _dates(year: Array, month: Array, day: Array) -> Array:
+    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
+    dates = months.astype("M8[D]") + (day - 1).astype("m8[D]")
+    valid = (year >= 1000) & (month >= 1) & (month <= 12) & (dates.astype("M8[M]") == months)
+    return np.where(valid & (year <= 9999), dates.astype("M8[s]"), np.datetime64("NaT", "s"))
+
+
+def _with_century(years: Array) -> Array:
+    """Two-digit years, at most ten years ahead.
+
+    An unbroken run of years that crosses that limit, as birth years do, goes back whole.
+    """
+    latest = (datetime.date.today().year + _YEARS_AHEAD) % 100
+    present = np.unique(years)
+    runs = np.split(present, np.flatnonzero(np.diff(present) > 5) + 1)
+    for run in runs:
+        if len(run) and run[0] <= latest < run[-1] and run[-1] - run[0] < 90:
+            # A run that ends soon after the limit is one of expiry dates.
+            latest = run[0] - 1 if run[-1] - latest > latest - run[0] else run[-1]
+            break
+    return np.asarray(years + np.where(years > latest, 1900, 2000))

@@ -1,0 +1,119 @@
+"""Text files: CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import charset_normalizer
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from engine.claims.grid import Grid, grid_from_rows
+from engine.claims.options import DELIMITERS, MAX_CELL_CHARACTERS, cell_too_long, check_size
+from engine.errors import InputError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 100_000
+_BLOCK_BYTES = 4 * 1024**2
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+
+
+def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
+    text = "" if match is None else str(match).removeprefix("\ufeff")
+    if match is None or "\0" in text[:40]:
+        raise InputError(
+            "The file is not a table of UTF-8, UTF-16 or Windows-1252 text: "
+            'save it as "CSV UTF-8", Excel or Parquet.'
+        )
+    if not text or text.isspace():
+        raise InputError("The file is empty: export the claims again.")
+    if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
+        raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
+    dialect = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
+    grid = _read_rectangle(text, dialect) or grid_from_rows(_rows(text, dialect))
+    return replace(grid, delimiter=dialect["delimiter"])
+
+
+def _find_dialect(text: str, delimiter: str | None) -> dict[str, Any]:
+    lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS].lstrip("\r\n"))[:_SAMPLE_LINES]
+    if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
+        delimiter = delimiter or declared[1]
+    sample = "\n".join(re.sub(" +", " ", line).strip(" ") for line in lines if line.strip())
+    candidates = [delimiter] if delimiter else list(DELIMITERS.values())
+    found = clevercsv.Detector().detect(sample, delimiters=candidates)
+    delimiter = delimiter or (found.delimiter if found else "")
+    if not delimiter or (delimiter not in candidates and not declared):
+        delimiter = ","
+    padded = sample.count(delimiter + " ") > 0.8 * sample.count(delimiter)
+    escaped = found is not None and found.escapechar == "\\" and '\\"' in sample
+    return {
+        "delimiter": delimiter,
+        "skipinitialspace": delimiter == " " or padded,
+        "escapechar": "\\" if escaped else None,
+    }
+
+
+def _read_rectangle(text: str, dialect: dict[str, Any]) -> Grid | None:
+    """The usual file, one row of equal width on each line, at the speed of Arrow. Else None."""
+    if dialect["skipinitialspace"] or dialect["escapechar"]:
+        return None
+    _, first_row = next(_rows(text[: 2 * MAX_CELL_CHARACTERS], dialect))
+    check_size(1, len(first_row))
+    names = [str(position) for position in range(max(1, len(first_row)))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect["delimiter"],
+                newlines_in_values='"' in text,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if '"' in text and len(table) != text.count("\n") + (not text.endswith("\n")):
+        return None
+    return Grid(table.columns, np.arange(1, len(table) + 1), np.full(len(table), len(names)))
+
+
+def _rows(text: str, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
+    """(line, cells) for rows of any width, over any number of lines."""
+    row_text: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""):
+            row_text.append(line)
+            yield line.strip() + "\n" if dialect["delimiter"] == " " else line
+
+    line = 1
+    try:
+        for cells in csv.reader(lines(), **dialect):
+            if len(row_text) > 1:
+                _check_quotes(row_text, line, dialect)
+            yield line, cells
+            line += len(row_text)
+            row_text.clear()
+    except csv.Error as error:
+        raise cell_too_long(line) from error
+
+
+def _check_quotes(row_text: list[str], line: int, dialect: dict[str, Any]) -> None:
+    """A stray quote swallows the rows after it, which would otherwise pass for one long cell."""
+    try:
+        next(csv.reader(row_text, strict=True, **dialect))
+    except csv.Error as error:
+        raise InputError(
+            f"A quote on line {line:,} is never properly closed, so the rows after it cannot be "
+            "told apart: remove it or close it."
+        ) from error

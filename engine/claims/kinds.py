@@ -1,0 +1,223 @@
+"""Deciding what kind of column each is, and reading its values."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.claims.cells import MISSING_VALUES, among, folded, matches, to_numpy, trimmed
+from engine.claims.column import Column, distinct_texts, merge_spellings
+from engine.claims.dates import dates_from_numbers, split_dates
+from engine.claims.names import suggests
+from engine.claims.numbers import parse_numbers, plain_numbers
+from engine.claims.options import DECIMALS, Kind
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+FEW_VALUES = 12
+_SAMPLE = 500
+_LONGEST_EXACT_NUMBER = 1e15
+_GROUPED_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column as read, or one for each way of reading it where its own values allow several."""
+
+    columns: dict[str, Column]  # by the choice of `option`; under "" if there is no choice
+    option: str | None = None  # "decimal" or "date_order"
+    example: str = ""  # a cell that depends on the choice
+    shows: dict[str, str] = field(default_factory=dict)  # the choices that its values settle
+
+
+def read_column(
+    name: str, written: pa.ChunkedArray, kind: Kind | None, machine_numbers: bool = False
+) -> Reading:
+    """Read a column as `kind`, or as the kind that its name and values suggest."""
+    if kind in (None, Kind.NUMBER) and (values := plain_numbers(written)) is not None:
+        fractions = _fractions(written, values)
+        if machine_numbers or len(fractions) == 0 or not _could_be_thousands(fractions):
+            column = _from_numbers(Column(name, Kind.NUMBER, written, _series(values)), kind)
+            return Reading({"": column}, shows={"decimal": "point"} if len(fractions) else {})
+    cells = _Cells(name, written)
+    reading = None
+    if kind in (None, Kind.NUMBER, Kind.DATE):
+        reading = _read_numbers(cells, kind, machine_numbers) if kind != Kind.DATE else None
+        if reading is None and kind != Kind.NUMBER:
+            reading = _read_dates(cells, kind)
+        if reading is None and kind is not None:
+            raise InputError(f'Column "{name}" holds no {kind}s: choose another kind for it.')
+    return reading or Reading({"": _from_words(cells, kind)})
+
+
+class _Cells:
+    """A column's different texts, so that each is read once."""
+
+    def __init__(self, name: str, written: pa.ChunkedArray) -> None:
+        self.name, self.written = name, written
+        self.texts, self.codes = distinct_texts(written)
+        self.counts = np.bincount(self.codes)
+        self.known = ~among(folded(self.texts), MISSING_VALUES)
+
+    def sample(self) -> pa.Array:
+        known = np.flatnonzero(self.known)
+        return self.texts.take(known[:: max(1, len(known) // _SAMPLE)])
+
+    def mostly(self, read: Array, kind: Kind | None) -> bool:
+        """Whether the texts that were not `read` are just a few bad cells."""
+        good, bad = self.counts[read].sum(), self.counts[self.known & ~read].sum()
+        if kind is not None or good == 0:
+            return bool(good)
+        # Among a handful of values, a common "5+" or "none" is one more category.
+        allowed = 0.25 if read.sum() > FEW_VALUES else 0.02
+        return bool(bad <= allowed * good or (bad <= 3 and 2 * bad <= good))
+
+    def column(self, kind: Kind, values: Array) -> Column:
+        unreadable = np.flatnonzero((self.known & pd.isna(values))[self.codes])
+        return Column(self.name, kind, self.written, _series(values[self.codes]), unreadable)
+
+    def choose(self, option: str, options: dict[str, Array], kind: Kind) -> Reading:
+        """Settle the choice on which reading fails on the fewest cells."""
+        failures = {choice: self.counts[pd.isna(v)].sum() for choice, v in options.items()}
+        best = min(failures, key=lambda choice: failures[choice])
+        read = ~pd.isna(options[best])
+        rivals, example = {}, ""
+        for choice, values in options.items():
+            differs = read & ~pd.isna(values) & (values != options[best])
+            only_rival = self.counts[~read & ~pd.isna(values)].sum()
+            # A rival stands while nothing speaks against it, or much speaks for it as well.
+            if differs.any() and 10 * only_rival >= failures[choice] - failures[best]:
+                rivals[choice], example = values, self.texts[differs.argmax()].as_py().strip()
+        if rivals:
+            choices = {c: self.column(kind, v) for c, v in options.items() if c in (best, *rivals)}
+            return Reading(choices, option, example)
+        settles = failures[best] < max(failures.values())
+        return Reading(
+            {"": self.column(kind, options[best])}, shows={option: best} if settles else {}
+        )
+
+
+def _series(values: Array) -> pd.Series:
+    return pd.Series(values, copy=False)
+
+
+def _fractions(written: pa.ChunkedArray, values: Array) -> pa.ChunkedArray:
+    """Some of the cells that have a decimal point."""
+    head = written[:_SAMPLE].filter(pc.match_substring(written[:_SAMPLE], "."))
+    if len(head) or not (values > np.floor(values)).any():
+        return head
+    return written.filter(values > np.floor(values))[:_SAMPLE]
+
+
+def _could_be_thousands(fractions: pa.ChunkedArray) -> bool:
+    return bool(matches(fractions, _GROUPED_THOUSANDS).all())
+
+
+def _read_numbers(cells: _Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
+    sample = cells.sample()
+    marks = ["point"] if machine_numbers else list(DECIMALS)
+    if all(np.isnan(parse_numbers(sample, mark)).all() for mark in marks):
+        return None
+    options = {mark: parse_numbers(cells.texts, mark) for mark in marks}
+    if not any(cells.mostly(~np.isnan(values), kind) for values in options.values()):
+        return None
+    reading = cells.choose("decimal", options, Kind.NUMBER)
+    columns = {choice: _from_numbers(column, kind) for choice, column in reading.columns.items()}
+    for column in columns.values():
+        if column.kind in (Kind.IDENTIFIER, Kind.CATEGORY):
+            return Reading({"": column})
+    return Reading(columns, reading.option, reading.example, reading.shows)
+
+
+def _read_dates(cells: _Cells, kind: Kind | None) -> Reading | None:
+    if not cells.known.any():
+        return None
+    if (split_dates(cells.sample()).numbers >= 0).all(axis=0).any():
+        parts = split_dates(cells.texts)
+        orders = ["day-first", "month-first"] + ["year-first"] * parts.may_be_year_first
+        options = {order: parts.read(order) for order in orders}
+        if cells.mostly(np.any([~np.isnat(dates) for dates in options.values()], axis=0), kind):
+            return cells.choose("date_order", options, Kind.DATE)
+    if kind == Kind.DATE:
+        dates = dates_from_numbers(parse_numbers(cells.texts, "point"))
+        if not np.isnat(dates).all():
+            return Reading({"": cells.column(Kind.DATE, dates)})
+    return None
+
+
+def _from_numbers(column: Column, kind: Kind | None) -> Column:
+    """A column of numbers may really hold dates, codes or identifiers."""
+    name, values = column.name, column.values.to_numpy()
+    known = values[~np.isnan(values)] if np.isnan(values).any() else values
+    if kind is not None or not len(known):
+        return column
+    if suggests(name, "date") and not suggests(name, "amount"):
+        dates = dates_from_numbers(values)
+        if (~np.isnat(dates)).sum() >= 0.95 * len(known) and np.median(known) > 15_000:
+            unreadable = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))
+            unreadable = np.union1d(unreadable, column.unreadable)
+            return Column(name, Kind.DATE, column.written, _series(dates), unreadable)
+    if (known != np.floor(known)).any():
+        return column
+    is_named = any(suggests(name, hint) for hint in ("identifier", "code", "zip"))
+    if not is_named and suggests(name, "amount"):
+        return column
+    if _counts_rows(name, known):
+        return Column(name, Kind.IDENTIFIER, column.written, _strings(column.written))
+    if is_named or _is_written_as_code(column.written, values):
+        return _from_words(_Cells(name, column.written), None)
+    return column
+
+
+def _is_written_as_code(written: pa.ChunkedArray, values: Array) -> bool:
+    """Leading zeros, or more digits than a number keeps."""
+    if np.nanmax(values) >= _LONGEST_EXACT_NUMBER:
+        return bool(matches(written, r"^\s*\d{16,}\s*$").any())
+    if written[0].as_py().startswith(" "):
+        written = trimmed(written)
+    return bool((to_numpy(pc.starts_with(written, "0")) & (values > 0)).any())
+
+
+def _counts_rows(name: str, integers: Array) -> bool:
+    """Whether whole numbers are all different by design, and not just because they are few."""
+    head = integers[: 10 * _SAMPLE]
+    if len(integers) < 20 or len(pd.unique(head)) < 0.9 * len(head):
+        return False
+    ordered = np.sort(integers)
+    repeats = (np.diff(ordered) == 0).sum()
+    same_length = ordered[0] >= 10_000 and len(f"{ordered[0]:.0f}") == len(f"{ordered[-1]:.0f}")
+    if name == "column_1" and ordered[0] >= 10_000:
+        return bool(repeats < 0.1 * len(ordered))
+    middle_half = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4] + 1
+    repeats_by_chance = (len(ordered) / 2) ** 2 / (2 * middle_half)
+    return bool(repeats == 0 and (repeats_by_chance > 4 or (same_length and len(ordered) >= 100)))
+
+
+def _strings(written: pa.ChunkedArray) -> pd.Series:
+    texts = trimmed(written)
+    return pd.Series(pc.if_else(pc.is_in(texts, pa.array(["", "?"])), None, texts), dtype="str")
+
+
+def _from_words(cells: _Cells, kind: Kind | None) -> Column:
+    kind = kind or _kind_of_words(cells)
+    if kind != Kind.CATEGORY:
+        return Column(cells.name, kind, cells.written, _strings(cells.written))
+    categories = merge_spellings(cells.texts, cells.codes)
+    return Column(cells.name, kind, cells.written, pd.Series(categories))
+
+
+def _kind_of_words(cells: _Cells) -> Kind:
+    distinct, filled = cells.known.sum(), cells.counts[cells.known].sum()
+    if distinct == 0:
+        return Kind.CATEGORY
+    varied = distinct > FEW_VALUES or 2 * distinct > filled
+    if varied and suggests(cells.name, "identifier"):
+        return Kind.IDENTIFIER
+    words = pc.mean(pc.count_substring_regex(cells.sample(), r"\S+|\p{Han}")).as_py()
+    length = pc.mean(pc.utf8_length(trimmed(cells.sample()))).as_py()
+    is_prose = words >= 6 or length > 60 or (words >= 2.5 and distinct > max(50, filled / 5))
+    if varied and (is_prose or (suggests(cells.name, "text") and words >= 1.5)):
+        return Kind.TEXT
+    return Kind.IDENTIFIER if filled >= 20 and distinct > 0.9 * filled else Kind.CATEGORY

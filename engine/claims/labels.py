@@ -1,0 +1,161 @@
+"""Reading a label column: which claims were fraud, which genuine, which never investigated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from engine.claims.cells import MISSING_VALUES, folded
+from engine.claims.column import Column
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+UNINVESTIGATED = -1
+FEWEST_PER_CLASS = 10
+_MOST_CLASSES = 100
+
+_FRAUD_WORDS = frozenset(
+    "1,y,yes,t,true,fraud,fraudulent,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr,"
+    "fraude,fraudulento,fraudulenta,frauduleux,frauduleuse,betrug,betrügerisch".split(",")
+)
+_GENUINE_WORDS = frozenset(
+    "0,n,no,f,false,genuine,legit,legitimate,valid,not fraud,no fraud,non fraud,nonfraud,"
+    "not fraudulent,non fraudulent,non,nein,não,nao,falso,faux,falsch,legítimo,legitimo,"
+    "legítima,genuino,genuíno,légitime,legitime,authentique,legitim,echt,no fraude,sin fraude,"
+    "non fraude,pas de fraude,non frauduleux,não fraude,sem fraude,kein betrug".split(",")
+)
+_OPEN_WORDS = (MISSING_VALUES - {"none"}) | {"pending", "open", "not investigated", "tbd"}
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Each claim's class, numbered from 0. With two classes, class 1 is fraud."""
+
+    column: str
+    classes: tuple[str, ...]
+    codes: Array
+    positive: int | None  # the class that matters; None until it is chosen among several
+    strays: dict[str, int]  # values that count as uninvestigated, and their claims
+
+    @property
+    def counts(self) -> Array:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.classes))
+
+    @property
+    def fraud_rate(self) -> float:
+        """Among the investigated claims of a two-class label."""
+        return float(self.counts[1] / self.counts.sum())
+
+    @property
+    def uninvestigated(self) -> int:
+        return int((self.codes < 0).sum())
+
+    @property
+    def noun(self) -> str:
+        """What to call a claim of the class that matters."""
+        return "fraud" if len(self.classes) == 2 else self.against_the_rest().classes[1]
+
+    def against_the_rest(self) -> "Outcome":
+        """Two classes: the one that matters, and all the others."""
+        if self.positive is None:
+            raise InputError(
+                f'Column "{self.column}" has {len(self.classes)} classes: say which one matters '
+                f"(--positive), such as {_quoted(self.classes[:3])}."
+            )
+        if len(self.classes) == 2:
+            return self
+        codes = np.where(self.codes < 0, UNINVESTIGATED, self.codes == self.positive)
+        return Outcome(self.column, ("other", self.classes[self.positive]), codes, 1, self.strays)
+
+    def require_enough(self) -> "Outcome":
+        """Fewer claims than this cannot be split into some to learn from and some to test on."""
+        second = int(np.argsort(self.counts)[-2])
+        if self.counts[second] < FEWEST_PER_CLASS:
+            raise InputError(
+                f'Column "{self.column}" has only {self.counts[second]} claims marked '
+                f'"{self.classes[second]}", too few to learn from and test on (at least '
+                f"{FEWEST_PER_CLASS}): add claims, or go on without a label."
+            )
+        return self
+
+
+def read_outcome(column: Column, positive: str | None = None) -> Outcome:
+    """Fraud is `positive`, else the recognised word, else the rarer of two values."""
+    levels = column.categories
+    if len(levels.categories) > max(10 * _MOST_CLASSES, len(levels) // 20):
+        raise _too_many_values(column, len(levels.categories))
+    spellings = [str(level) for level in levels.categories]
+    counts = np.bincount(levels.codes[levels.codes >= 0], minlength=len(spellings))
+    meanings = _meanings(spellings)
+    sizes: dict[str, int] = {}
+    titles: dict[str, str] = {}
+    for level in np.argsort(-counts, kind="stable"):
+        sizes[meanings[level]] = sizes.get(meanings[level], 0) + int(counts[level])
+        titles.setdefault(meanings[level], spellings[level])
+    sizes.pop("", None)
+    chosen = None if positive is None else _meanings([positive])[0]
+    if chosen is not None and chosen not in sizes:
+        raise InputError(
+            f'Column "{column.name}" has no value "{positive}": '
+            f"choose from {_quoted(tuple(titles[meaning] for meaning in sizes)[:10])}."
+        )
+    classes = _classes(sizes, chosen)
+    if len(classes) < 2:
+        found = f"only the value {_quoted((titles[classes[0]],))}" if classes else "no values"
+        raise InputError(
+            f'Column "{column.name}" has {found}, and a blank means "not investigated": '
+            "mark both fraud and genuine claims, or choose another label or none."
+        )
+    if len(classes) > _MOST_CLASSES:
+        raise _too_many_values(column, len(classes))
+    if len(classes) == 2:
+        chosen = chosen or min(classes, key=lambda c: (c != "1", c == "0", sizes[c], c))
+        classes.sort(key=lambda meaning: meaning == chosen)
+    codes = [classes.index(m) if m in classes else UNINVESTIGATED for m in meanings]
+    return Outcome(
+        column.name,
+        tuple(titles[meaning] for meaning in classes),
+        np.array([*codes, UNINVESTIGATED], np.int64)[levels.codes],
+        None if chosen is None else classes.index(chosen),
+        {s: int(n) for s, n, code in zip(spellings, counts, codes, strict=True) if code < 0},
+    )
+
+
+def _meanings(spellings: list[str]) -> list[str]:
+    """Each value's class: "1" for any word for fraud, "0" for genuine, "" for not investigated."""
+
+    def meaning(key: str) -> str:
+        word = key.removesuffix(".0").rstrip(".").replace("_", " ")
+        word = word[:1] + word[1:].replace("-", " ")
+        if word in _FRAUD_WORDS or word in _GENUINE_WORDS:
+            return "1" if word in _FRAUD_WORDS else "0"
+        return "" if key in _OPEN_WORDS else word
+
+    return [meaning(key) for key in folded(pa.array(spellings, pa.string())).to_pylist()]
+
+
+def _classes(sizes: dict[str, int], chosen: str | None) -> list[str]:
+    """The real classes, without the stray values."""
+    if {"0", "1"} <= sizes.keys():
+        pair = ["0", "1"]
+        sizes = {meaning: size for meaning, size in sizes.items() if meaning != "-1"}
+    else:
+        pair = sorted(sizes, key=lambda meaning: -sizes[meaning])[:2]
+    others = [size for meaning, size in sizes.items() if meaning not in pair]
+    if others and chosen in (None, *pair):
+        are_few = sum(others) <= max(2, 0.05 * sum(sizes.values()))
+        are_rare = max(others) <= max(1, 0.2 * min(sizes[meaning] for meaning in pair))
+        if are_few and (are_rare or pair == ["0", "1"]):
+            return pair
+    return sorted(sizes)
+
+
+def _quoted(values: tuple[str, ...]) -> str:
+    return ", ".join(f'"{value}"' for value in values)
+
+
+def _too_many_values(column: Column, count: int) -> InputError:
+    return InputError(
+        f'Column "{column.name}" has {count:,} different values, too many for a label: '
+        "choose the column that says which claims were fraud."
+    )

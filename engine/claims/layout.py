@@ -1,0 +1,198 @@
+"""Finding the table in a grid: its header, its claims, and the rows that are neither."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.claims.grid import Grid
+from engine.claims.header import HEAD_ROWS, find_header
+from engine.claims.numbers import parse_numbers
+from engine.claims.options import DECIMALS, MAX_CELL_CHARACTERS, cell_too_long
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+_FOOT_ROWS = 10
+_TOTAL = re.compile(
+    r"(grand |sub-?)?(totals?|totale?s?|totaux|totais|sum|summe|suma|soma|somme|gesamt(summe)?"
+    r"|average|mean)( (general|geral|général|claims|amount|paid))?\s*(\(.*\))?\s*:?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    machine_numbers: list[bool]
+    lines: Array  # of the claims
+    header_line: int | None
+    set_aside: dict[str, Array]  # why rows were not read, and their lines
+    uneven_lines: Array  # rows that were read, though they had too few or too many cells
+
+
+def find_table(grid: Grid, header_line: int | None) -> Layout:
+    """Every row of the grid ends up as the header, a claim, or in `set_aside`."""
+    is_claim = np.ones(len(grid.lines), bool)
+    set_aside: dict[str, Array] = {}
+
+    def put_aside(reason: str, rows: Array) -> None:
+        if len(rows := rows[is_claim[rows]]):
+            is_claim[rows] = False
+            set_aside[reason] = grid.lines[rows]
+
+    def claims() -> Array:
+        return np.flatnonzero(is_claim)
+
+    put_aside("blank", _matching(grid.columns, claims(), [""] * len(grid.columns)))
+    if not is_claim.any():
+        raise InputError("The file has no rows: export the claims again.")
+    header, names = None, grid.names or []
+    if grid.names is None:
+        header, first_claim = _locate_header(grid, claims()[:HEAD_ROWS], header_line)
+        if header is not None:
+            is_claim[header] = False
+            names = grid.cells(np.array([header]))[0][: grid.widths[header]]
+            put_aside("a repeat of the header", _matching(grid.columns, claims(), names))
+        put_aside("above the table", np.arange(first_claim))
+    width = len(names) or int(np.bincount(grid.widths[is_claim]).argmax())
+    put_aside("a total or note below the table", _foot(grid, claims()))
+    if width > 2:
+        put_aside("a note between the claims", np.flatnonzero(grid.widths == 1))
+    long_rows = np.flatnonzero(is_claim & (grid.widths > width))
+    extra = grid.columns[width:]
+    too_long = np.setdiff1d(long_rows, _matching(extra, long_rows, [""] * len(extra)))
+    if 2 * len(too_long) > is_claim.sum():
+        raise InputError(
+            f"Most rows, such as line {grid.lines[too_long[0]]:,}, have more cells than the "
+            f"header's {width}: name every column, or set the separator or the header line."
+        )
+    put_aside("more cells than there are columns", too_long)
+    if not is_claim.any():
+        raise InputError("The file has a header but no claims: export it again with its rows.")
+
+    names += [""] * (width - len(names))
+    columns = [_select(column, is_claim) for column in grid.columns[:width]]
+    kept = [at for at in range(width) if names[at].strip() or not _is_blank(columns[at])]
+    _check_cells(columns, grid.lines[is_claim])
+    widths = grid.widths[is_claim]
+    usual = (widths == width) | (widths == np.bincount(widths).argmax())
+    return Layout(
+        unique_names([names[at] for at in kept]),
+        [columns[at] for at in kept],
+        [at in grid.machine_numbers for at in kept],
+        grid.lines[is_claim],
+        None if header is None else int(grid.lines[header]),
+        set_aside,
+        grid.lines[is_claim][~usual],
+    )
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """Tidy names, none blank and no two alike in any letter case: `a`, `column_2`, `a_2`."""
+    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
+    reserved = {name.casefold() for name in tidy}
+    seen: Counter[str] = Counter()
+    result = []
+    for position, given in enumerate(tidy, start=1):
+        name = base = given or f"column_{position}"
+        clash = seen[base.casefold()] > 0 if given else base in reserved
+        seen[base.casefold()] += 1
+        copy = 1
+        while clash:
+            copy += 1
+            name = f"{base}_{copy}"
+            clash = name.casefold() in reserved
+        reserved.add(name.casefold())
+        result.append(name)
+    return result
+
+
+def _locate_header(grid: Grid, head: Array, header_line: int | None) -> tuple[int | None, int]:
+    """The header's row, if any, and the first row that can be a claim."""
+    if header_line == 0:
+        return None, 0
+    if header_line is not None:
+        if not len(found := np.flatnonzero(grid.lines == header_line)):
+            raise InputError(f"No row starts on line {header_line}: choose another header line.")
+        return int(found[0]), int(found[0]) + 1
+    header, first_claim = find_header(grid.cells(head))
+    first_row = int(head[first_claim]) if first_claim < len(head) else int(head[-1]) + 1
+    return (None if header is None else int(head[header])), first_row
+
+
+def _matching(columns: list[pa.ChunkedArray], rows: Array, cells: list[str]) -> Array:
+    """Those of `rows` that hold exactly `cells`, padding aside."""
+    for column, cell in zip(columns, cells, strict=False):
+        if not len(rows):
+            break
+        equal = pc.equal(pc.utf8_trim_whitespace(column), cell)
+        rows = rows[equal.to_numpy()[rows]]
+    return rows
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.equal(pc.utf8_trim_whitespace(column), "")).as_py())
+
+
+def _select(column: pa.ChunkedArray, chosen: Array) -> pa.ChunkedArray:
+    start, count = int(chosen.argmax()), np.count_nonzero(chosen)
+    # A slice costs nothing, and most files have no gaps.
+    return (
+        column.slice(start, count) if chosen[start : start + count].all() else column.filter(chosen)
+    )
+
+
+def _check_cells(columns: list[pa.ChunkedArray], lines: Array) -> None:
+    for column in columns:
+        if pc.max(pc.binary_length(column)).as_py() > MAX_CELL_CHARACTERS:
+            lengths = pc.utf8_length(column).to_numpy()
+            if lengths.max() > MAX_CELL_CHARACTERS:
+                raise cell_too_long(lines[lengths.argmax()])
+
+
+def _foot(grid: Grid, claims: Array) -> Array:
+    """The last rows, for as long as they are totals or lone notes."""
+    if len(claims) < 3:
+        return claims[:0]
+    tail = grid.cells(claims[-HEAD_ROWS:])
+    usually_filled = np.mean([[bool(cell) for cell in row] for row in tail], axis=0) > 0.6
+    count = 0
+    for row in reversed(tail[max(2, len(tail) - _FOOT_ROWS) :]):
+        filled = [position for position, cell in enumerate(row) if cell]
+        above = claims[: len(claims) - count - 1]
+        is_note = len(filled) == 1 and usually_filled.sum() > 2
+        says_total = _TOTAL.fullmatch(row[filled[0]]) and not len(
+            _matching([grid.columns[filled[0]]], above, [row[filled[0]]])
+        )
+        has_gaps = any(usual and not cell for usual, cell in zip(usually_filled, row, strict=True))
+        if not (is_note or says_total or (has_gaps and _holds_sums(grid, row, above))):
+            break
+        count += 1
+    return claims[len(claims) - count :]
+
+
+def _holds_sums(grid: Grid, row: list[str], above: Array) -> bool:
+    """Whether most of a row's cells are the sums of the columns above them."""
+    filled = [position for position, cell in enumerate(row) if cell]
+    sums = 0
+    for misses, position in enumerate(filled):
+        if misses - sums > 2:
+            return False
+        for decimal in DECIMALS:
+            total = parse_numbers(pa.array([row[position]]), decimal)[0]
+            if np.isfinite(total) and total != 0:
+                cells = grid.columns[position].take(above)
+                head = parse_numbers(cells[:HEAD_ROWS], decimal)
+                # Most cells fail on the first rows, which spares reading the whole column.
+                if np.nansum(head) > total > 0 and not (head < 0).any():
+                    continue
+                numbers = parse_numbers(cells, decimal)
+                if (np.abs(numbers) > 0).sum() > 2 and np.isclose(np.nansum(numbers), total, 1e-6):
+                    sums += 1
+                    break
+    return sums > 0 and 2 * sums >= len(filled)

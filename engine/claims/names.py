@@ -1,0 +1,65 @@
+"""What a column's name says about it, in English, Spanish, French, German and Portuguese."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_OWNER = (
+    "claim|clm|policy|pol|account|acct|customer|cust|client|member|case|contract|invoice|record"
+    "|row|serial|phone|card|patient|bene|person|transaction|incident|file|poliza|police|apolice"
+    "|siniestro|sinistre|sinistro|schaden|vertrags?|kunden"
+)
+_NUMBER = "number|num|no|nr|nbr|numero|nummer|ref|reference|#"
+
+# Each is matched against whole words of the name; a space in a pattern is optional.
+_HINTS = {
+    "identifier": rf"id|ids|uuid|guid|({_OWNER})? key$|vin|ssn|iban|identifier|^index$|^#$"
+    rf"|^unnamed 0$|({_OWNER}|provider|agent|user) id|({_OWNER}) ({_NUMBER})$"
+    rf"|^(numero|nr|n) (de |do )?({_OWNER})$",
+    "code": rf"(\w*code|cd|cat|(?<=\s)({_NUMBER})|\w+number)( \d+)?$|^cod|codigo",
+    "zip": r"\w*zip\d*|zip code|post(al)? code|postal|plz|postleitzahl|cep",
+    "date": r"\w*date|dates|dt|dob|birth|timestamp|fecha|\w*datum|data|\w+ed (on|at)$",
+    "amount": r"\w*amount\w*|amt|paid|payout|payment|cost|loss|incurred|reimbursed|premium|price"
+    r"|value|income|salary|limit|reserve|total|importe|monto|montant|\w*betrag|valor",
+    "text": r"\w*description|desc|narrative|notes?|comments?|remarks?|text|summary|statement"
+    r"|descripcion|descricao|\w*beschreibung",
+    "fraud": r"\w*fraud\w*|\w*betrug\w*|misstate\w*|suspicious",
+    "outcome": r"^(label|target|class|outcome|y|etiqueta|classe|klasse)$",
+    "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
+    "share": r"perc\w*|pct|ratio|rate|share|count|number",
+    "history": r"prior|previous|past|history|score|count",
+    "flag": r"\w*flag$",
+    "claim": r"\w*claim\w*|clm|incident|accident|acidente|loss|siniestro|sinistr[eo]|schaden\w*",
+    "event": r"incident\w*|accident\w*|loss\w*|occurrence|event|siniestro|sinistr[eo]|schaden\w*",
+    "total": r"total\w*|gesamt\w*",
+    "age": r"age|edad|alter|idade|year|yr",
+    "latitude": r"lat|\w*latitude?|breitengrad",
+    "longitude": r"lon|lng|^long$|\w*longitude?|langengrad",
+    "state": r"(incident|accident|loss|policy)? state( code)?$|province|uf",
+    "city": r"(incident|accident|loss)? city$|town|ciudad|ville|stadt|cidade",
+    "country": r"\w*country( code)?$|pais|pays|^land$",
+    "sex": r"(insured|driver|claimant)? (sex|gender)|sexo|sexe|geschlecht|genero|(is )?(fe)?male",
+    "marital status": r"marital\w*|m status|married|estado civil|etat civil|familienstand",
+    "race": r"race|ethnic\w*|raza|raca|etnia",
+    "religion": r"religio\w*|religiao|konfession",
+    "nationality": r"nationalit\w*|citizen\w*|nacionalidade?|staatsangehorigkeit"
+    r"|country of (birth|origin)|(birth|native) country",
+}
+_PATTERNS = {
+    hint: re.compile(rf"(?<!\S)(?:{pattern.replace(' ', ' ?')})(?!\S)")
+    for hint, pattern in _HINTS.items()
+}
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    """`ClaimID_2` becomes "claim id 2"."""
+    plain = "".join(
+        c for c in unicodedata.normalize("NFKD", name[:200]) if not unicodedata.combining(c)
+    )
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
+    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", spaced.lower()))
+
+
+def suggests(name: str, hint: str) -> bool:
+    return _PATTERNS[hint].search(_words(name)) is not None

@@ -1,0 +1,56 @@
+"""Numbers as people write them: 1,234.50, 1.234,50, 1 234,50, $91,449, (500), 12%."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.claims.cells import Texts, folded, matches, to_numpy
+from engine.kernels.tiles import Array
+
+_CODES = "usd|eur|gbp|chf|cad|aud|nzd|brl|mxn|ars|cop|clp|jpy|cny|inr|sek|nok|dkk|pln|czk|zar"
+CURRENCY = rf"(?:[a-z]{{0,2}}\$|\p{{Sc}}|{_CODES}|euros?|kr\.?|zł|rs\.?)"
+_MINUS = "-\N{MINUS SIGN}\N{EN DASH}"
+_SIGNS = rf"[{_MINUS}+]? ?{CURRENCY}? ?[{_MINUS}+]? ?"
+_SUFFIX = rf" ?(?:%|{CURRENCY})?[{_MINUS}]?"
+_APOSTROPHES = "'\N{RIGHT SINGLE QUOTATION MARK}"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} {_APOSTROPHES}]\d{{3}})+"
+    lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}" if thousands == "," else grouped
+    digits = rf"(?:(?:\d+|{grouped}|{lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d{{1,3}})?"
+    return rf"^(?:{_SIGNS}{digits}{_SUFFIX}|{CURRENCY}? ?\({_SIGNS}{digits}{_SUFFIX}\){_SUFFIX})$"
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+
+
+def plain_numbers(texts: Texts) -> Array | None:
+    """The values of a column of only blanks and numbers as a program prints them, or None."""
+    try:
+        texts[:100].filter(pc.not_equal(texts[:100], "")).cast(pa.float64())
+        if pc.min(pc.binary_length(texts)).as_py() == 0:
+            texts = pc.if_else(pc.equal(texts, ""), None, texts)
+        numbers = texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    values = to_numpy(numbers)
+    return None if np.isinf(values).any() else values
+
+
+def parse_numbers(texts: Texts, decimal: str) -> Array:
+    """The value of each text with a "point" or "comma" as its decimal mark, else NaN."""
+    texts = folded(texts)
+    readable = matches(texts, _PATTERNS[decimal])
+    values = np.full(len(texts), np.nan)
+    if not readable.any():
+        return values
+    texts = texts.filter(readable)
+    # Accountants' minus signs stand before, after or around; an exponent's is its own.
+    negative = matches(texts, rf"\(|(?:^|[^e])[{_MINUS}]")
+    clutter = rf"{CURRENCY}|[{',' if decimal == 'point' else '.'} ()%+{_APOSTROPHES}]"
+    digits = pc.utf8_trim(pc.replace_substring_regex(texts, clutter, ""), _MINUS)
+    sizes = to_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
+    sizes = sizes / np.where(to_numpy(pc.match_substring(texts, "%")), 100, 1)
+    values[readable] = np.where(np.isfinite(sizes), np.where(negative, -sizes, sizes), np.nan)
+    return values

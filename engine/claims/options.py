@@ -1,0 +1,60 @@
+"""What a user can tell the reader, and the limits of what it takes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.errors import InputError
+
+MAX_FILE_BYTES = 1024**3
+MAX_UNPACKED_BYTES = 2 * 1024**3
+MAX_COLUMNS = 2_000
+MAX_CELL_CHARACTERS = 1_000_000
+MAX_CELLS = 500_000_000
+
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+DECIMALS = {"point": "1,234.50", "comma": "1.234,50"}
+DATE_ORDERS = {"day-first": "31/12/24", "month-first": "12/31/24", "year-first": "24/12/31"}
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+    IDENTIFIER = "identifier"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None is worked out from the file."""
+
+    sheet: str | None = None
+    delimiter: str | None = None
+    header_line: int | None = None  # counted from 1; 0 says that there is no header
+    decimal: str | None = None  # for the columns whose own values do not settle it
+    date_order: str | None = None  # likewise
+    kinds: tuple[tuple[str, Kind], ...] = ()  # (column, kind)
+    missing: tuple[tuple[str, float], ...] = ()  # (column, a number that stands for "unknown")
+
+    def __post_init__(self) -> None:
+        known = {"delimiter": DELIMITERS, "decimal": DECIMALS, "date_order": DATE_ORDERS}
+        for option, choices in known.items():
+            if (value := getattr(self, option)) is not None and value not in choices:
+                raise InputError(f'"{value}" is not a {option}: choose from {", ".join(choices)}.')
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise InputError(
+            f"The file has {n_columns:,} columns, above the limit of {MAX_COLUMNS:,}: "
+            "keep only those you need."
+        )
+    if n_rows * n_columns > MAX_CELLS:
+        raise InputError(f"The file has over {MAX_CELLS:,} cells, the limit: split it into parts.")
+
+
+def cell_too_long(line: int) -> InputError:
+    return InputError(
+        f"A cell on line {line:,} has over {MAX_CELL_CHARACTERS:,} characters, the limit: "
+        "shorten it, or look there for a quote that is never closed."
+    )

@@ -1,0 +1,98 @@
+"""Splitting claims so that no claim is tested by a model that saw its twin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from engine.claims.cells import MISSING_VALUES
+from engine.claims.claims import Claims
+from engine.claims.column import Column
+from engine.claims.options import Kind
+from engine.kernels.tiles import Array
+from engine.threads import in_order
+
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Twins:
+    """Rows that are the same claim."""
+
+    groups: Array  # a number per row, shared by twins
+    duplicates: Array  # rows that repeat an earlier row, identifiers and label aside
+    repeated_ids: Array  # rows that repeat an earlier row's claim id
+
+
+def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins:
+    rows = np.arange(len(claims))
+    content = [c for c in claims.columns.values() if c.kind != Kind.IDENTIFIER and c.name != label]
+    if _rows_agree_by_chance(content, len(claims)):
+        # Then only an identifier can show that two equal rows are one claim.
+        content = [column for column in claims.columns.values() if column.name != label]
+    same_content = rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content)
+    same_id = rows
+    if claim_id is not None:
+        ids = claims[claim_id].values
+        is_blank = ids.isna() | ids.astype("str").str.lower().isin(MISSING_VALUES)
+        same_id = np.where(is_blank, rows, _first_with(pd.factorize(ids, use_na_sentinel=False)[0]))
+    duplicates, repeated = np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows)
+    ends = np.r_[duplicates, repeated], np.r_[same_content[duplicates], same_id[repeated]]
+    links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(rows), len(rows)))
+    return Twins(connected_components(links, directed=False)[1], duplicates, repeated)
+
+
+def _rows_agree_by_chance(columns: list[Column], n_rows: int) -> bool:
+    """With only a few coarse columns, equal rows are different claims."""
+    matches_per_row = float(n_rows)
+    for column in columns:
+        shares = column.values.iloc[:: 1 + n_rows // _SAMPLE].value_counts(True, dropna=False)
+        if (matches_per_row := matches_per_row * float((shares**2).sum())) < 2:
+            return False
+    return True
+
+
+def _first_equal(columns: list[Column]) -> Array:
+    def hashes(column: Column) -> Array:
+        return pd.util.hash_pandas_object(column.values, index=False).to_numpy()
+
+    combined = np.zeros(len(columns[0].values), np.uint64)
+    for column_hashes in in_order(hashes, columns):
+        combined = combined * np.uint64(1_000_003) ^ column_hashes
+    return _first_with(pd.factorize(combined)[0])
+
+
+def _first_with(codes: Array) -> Array:
+    """For each row, the first row with its code."""
+    first = np.empty(codes.max() + 1, np.int64)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return np.asarray(first[codes])
+
+
+def assign_folds(classes: Array, groups: Array, n_folds: int, seed: int) -> Array:
+    """A fold for each row: twins share theirs, and each class is dealt out evenly."""
+    groups, distinct = pd.factorize(groups)
+    strata = np.full(len(distinct), -1, np.int16)
+    np.maximum.at(strata, groups, classes.astype(np.int16))
+    shuffled = np.random.default_rng(seed).permutation(len(distinct))
+    folds = np.empty(len(distinct), np.int64)
+    folds[shuffled[np.argsort(strata[shuffled], kind="stable")]] = (
+        np.arange(len(distinct)) % n_folds
+    )
+    return np.asarray(folds[groups])
+
+
+def hold_out(classes: Array, groups: Array, seed: int) -> Array:
+    """A mask of 30% of the rows, split as `assign_folds` splits them."""
+    return np.isin(assign_folds(classes, groups, 10, seed), (1, 4, 7))
+
+
+def sample_rows(classes: Array, limit: int, seed: int) -> Array:
+    """At most `limit` row numbers, in order, with each class in its proportion."""
+    if len(classes) <= limit:
+        return np.arange(len(classes))
+    shuffled = np.random.default_rng(seed).permutation(len(classes))
+    by_class = shuffled[np.argsort(classes[shuffled].astype(np.int16), kind="stable")]
+    return np.sort(by_class[np.linspace(0, len(classes) - 1, limit).astype(np.int64)])

@@ -1,0 +1,62 @@
+"""Excel workbooks, old and new."""
+
+import datetime
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from engine.claims.grid import Grid, grid_from_rows
+from engine.errors import InputError
+
+
+def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
+    """Read the named sheet, or the visible one with the most cells."""
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tables = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        names = [table.name for table in tables]
+        if sheet_name is not None and sheet_name not in names:
+            raise InputError(f'There is no sheet "{sheet_name}": choose from {", ".join(names)}.')
+        visible = [table.name for table in tables if table.visible == SheetVisibleEnum.Visible]
+        candidates = (visible or names) if sheet_name is None else [sheet_name]
+        sheet = max(map(workbook.get_sheet_by_name, candidates), key=_cell_count, default=None)
+    except CalamineError as error:
+        raise InputError(
+            "The workbook is damaged, locked with a password or not a spreadsheet: "
+            "open it in Excel and save a copy."
+        ) from error
+    if sheet is None or not _cell_count(sheet):
+        raise InputError("The sheet is empty: choose another, or export the claims again.")
+    fractional: set[int] = set()
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, cells in enumerate(sheet.iter_rows(), start=1):
+            fractional.update(
+                column for column, cell in enumerate(cells) if type(cell) is float and cell % 1
+            )
+            yield line, [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
+
+    grid = grid_from_rows(rows())
+    others = [name for name in names if name != sheet.name]
+    return replace(grid, machine_numbers=frozenset(fractional), sheets=[sheet.name, *others])
+
+
+def _cell_count(sheet: CalamineSheet) -> int:
+    return sheet.height * sheet.width
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        # Excel itself shows 15 digits; the rest are the residue of its formulas.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e20 else f"{cell:.15g}"
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)

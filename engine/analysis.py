@@ -1,0 +1,330 @@
+"""The analysis: claims, roles and settings, and everything that follows from them.
+
+An `Analysis` is frozen. A changed copy shares a memo with the original, so each stage is computed
+again only when something it depends on has changed.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from engine.claims.checks import Finding, check_content, check_reading
+from engine.claims.claims import Claims
+from engine.claims.exclusions import Exclusion, find_exclusions
+from engine.claims.labels import UNINVESTIGATED, Outcome, read_outcome
+from engine.claims.roles import Roles, carry_over_roles, propose_roles
+from engine.claims.splits import Twins, find_twins, sample_rows
+from engine.clustering.bpw_kmeans import bpw_weights
+from engine.detection.descriptions import describe_clusters
+from engine.detection.flags import FlagRule, Flags, flag_by_fraud_rate, flag_unusual
+from engine.detection.risk import score_risk
+from engine.detection.scores import Scores
+from engine.detection.unusual import distances, score_unusual, squared_gaps
+from engine.errors import InputError
+from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
+from engine.evaluation.metrics import confusion_matrix, count_table
+from engine.evaluation.projection import PICTURE_ROWS, Picture, project
+from engine.evaluation.verdict import Contest, Verdict, separation_sentence
+from engine.features.catalogue import Feature, excluded_features, offered_features
+from engine.features.dataset import Dataset
+from engine.features.encodings import encodings_for
+from engine.features.rankers import Training, rankers_for
+from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.kernels.tiles import Array
+from engine.progress import Step
+
+Value = TypeVar("Value")
+
+MOST_CLUSTERS = 32
+_FEWEST_CLAIMS = 5
+
+# What each stage depends on, each including those before it.
+ROLES = ("claims", "roles")
+DATA = (*ROLES, "features", "seed")
+SPACE = (*DATA, "preparation")
+CLUSTERS = (*SPACE, "clustering")
+
+
+class _Stage(Generic[Value]):
+    def __init__(self, compute: Callable[["Analysis"], Value], depends_on: tuple[str, ...]) -> None:
+        self._compute, self._depends_on = compute, depends_on
+
+    def __get__(self, analysis: "Analysis", _owner: type) -> Value:
+        key = analysis.key(self._depends_on)
+        remembered = analysis.memo.get(self)
+        if remembered is None or remembered[0] != key:
+            remembered = analysis.memo[self] = key, self._compute(analysis)
+        value: Value = remembered[1]
+        return value
+
+
+def _stage(*depends_on: str) -> Callable[[Callable[["Analysis"], Value]], _Stage[Value]]:
+    return lambda compute: _Stage(compute, depends_on)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    claims: Claims
+    roles: Roles
+    features: tuple[str, ...] = ()
+    preparation: Preparation = Preparation("z-score", "file")
+    clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
+    flag_rule: FlagRule = FlagRule()
+    seed: int = 0
+    memo: dict[object, tuple[Any, Any]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> "Analysis":
+        """The default analysis of a file."""
+        return cls(claims, roles or propose_roles(claims), seed=seed)._with_defaults()
+
+    def _with_defaults(self) -> "Analysis":
+        features = tuple(name for name in self.offered if name not in self.left_out)
+        encodings, rankers = encodings_for(self.n_classes), rankers_for(self.n_classes)
+        preparation = Preparation(next(iter(encodings)), next(iter(rankers)))
+        if self.outcome is None:
+            n_clusters, beta = min(8, len(self.claims) // 40), 0.5
+        elif self.n_classes > 2:
+            n_clusters, beta = self.n_classes, 0.9
+        else:
+            counts = self.outcome.counts
+            n_clusters, beta = min(16, counts.sum() // 60, counts.min() // 8), 0.9
+        weighting = Weighting(beta, min(4, max(1, len(features) // 2)))
+        clustering = ClusterSettings(int(np.clip(n_clusters, 2, self.most_clusters)), weighting)
+        return self.changed(features=features, preparation=preparation, clustering=clustering)
+
+    def changed(self, **settings: Any) -> "Analysis":
+        """A copy with other settings, and the rest kept valid."""
+        analysis = replace(self, **settings)
+        clustering = analysis.clustering
+        partition = min(clustering.weighting.partition, max(1, analysis.n_features))
+        clustering = replace(
+            clustering, weighting=replace(clustering.weighting, partition=partition)
+        )
+        analysis = replace(analysis, clustering=clustering)
+        if analysis.key(CLUSTERS) == self.key(CLUSTERS):
+            return analysis
+        # The analyst's choices were about other clusters.
+        return replace(analysis, flag_rule=replace(analysis.flag_rule, overrides=()))
+
+    def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
+        """With another k, `beta`, `partition` or `learned`; None keeps a setting."""
+        given = {name: value for name, value in weighting.items() if value is not None}
+        chosen = replace(self.clustering.weighting, **given)
+        if given and self.features:
+            bpw_weights(chosen.beta, chosen.partition, self.n_features)
+        return self.changed(
+            clustering=ClusterSettings(n_clusters or self.clustering.n_clusters, chosen)
+        )
+
+    def with_columns(self, include: list[str], exclude: list[str]) -> "Analysis":
+        """With the features that come from some columns added, and those from others removed."""
+        added, removed = (
+            {self.claims[name].name for name in names} for names in (include, exclude)
+        )
+        features = [
+            name
+            for name, feature in self.offered.items()
+            if (name in self.features or added & set(feature.columns))
+            and not removed & set(feature.columns)
+        ]
+        return self.changed(features=tuple(features))
+
+    def recast(self, claims: Claims, roles: Roles) -> "Analysis":
+        """The same work with other roles. A new label starts afresh."""
+        fresh = Analysis.start(claims, roles, self.seed)
+        if roles.label != self.roles.label or fresh.n_classes != self.n_classes:
+            return fresh
+
+        def is_chosen(name: str) -> bool:
+            overruled = name in self.offered and (name in self.features) == (name in self.left_out)
+            return name in (self.features if overruled else fresh.features)
+
+        return fresh.changed(
+            features=tuple(filter(is_chosen, fresh.offered)),
+            preparation=self.preparation,
+            clustering=self.clustering,
+            flag_rule=self.flag_rule,
+        )
+
+    def reread(self, claims: Claims) -> "Analysis":
+        """The same work on a new reading of the file, if it has the same columns."""
+        if list(claims.columns) != list(self.claims.columns):
+            return Analysis.start(claims, seed=self.seed)
+        return self.recast(claims, carry_over_roles(self.roles, self.claims, claims))
+
+    def key(self, depends_on: tuple[str, ...]) -> Any:
+        """A value that changes exactly when one of these settings does."""
+        return attrgetter(*depends_on)(self)
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for the same file, read the same way, with the same settings."""
+        parts = (self.claims.sha256, self.claims.options, self.key(CLUSTERS)[1:], self.flag_rule)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+    @_stage(*ROLES)
+    def outcome(self) -> Outcome | None:
+        label = self.roles.label
+        return None if label is None else read_outcome(self.claims[label], self.roles.positive)
+
+    @property
+    def n_classes(self) -> int:
+        return 0 if self.outcome is None else len(self.outcome.classes)
+
+    @property
+    def n_features(self) -> int:
+        return self.preparation.kept(len(self.features))
+
+    @property
+    def most_clusters(self) -> int:
+        n_rows = len(self.claims) if self.outcome is None else self.outcome.counts.sum()
+        return int(np.clip(n_rows // 4, 2, max(MOST_CLUSTERS, self.n_classes)))
+
+    @_stage(*ROLES)
+    def exclusions(self) -> dict[str, Exclusion]:
+        return find_exclusions(self.claims, self.roles, self.outcome)
+
+    @_stage(*ROLES)
+    def twins(self) -> Twins:
+        return find_twins(self.claims, self.roles.claim_id, self.roles.label)
+
+    @_stage(*ROLES)
+    def findings(self) -> list[Finding]:
+        content = check_content(self.claims, self.outcome, self.exclusions, self.twins)
+        return sorted([*check_reading(self.claims), *content], key=lambda found: not found.serious)
+
+    @_stage(*ROLES)
+    def offered(self) -> dict[str, Feature]:
+        return offered_features(self.claims, self.roles)
+
+    @_stage(*ROLES)
+    def left_out(self) -> dict[str, str]:
+        """The offered features that the default leaves out, with the reasons."""
+        return excluded_features(self.offered, self.exclusions)
+
+    @_stage(*DATA)
+    def dataset(self) -> Dataset:
+        classes = np.full(len(self.claims), UNINVESTIGATED)
+        if self.outcome is not None:
+            classes = self.outcome.require_enough().codes
+        if len(self.claims) < _FEWEST_CLAIMS:
+            raise InputError(
+                f"The file has too few claims to cluster: give {_FEWEST_CLAIMS} or more."
+            )
+        if not self.features:
+            raise InputError(
+                "There is no feature to cluster on: choose one, or add columns that are neither "
+                "identifiers, free text nor constant."
+            )
+        values = {name: self.offered[name].values(self.claims) for name in self.features}
+        return Dataset(pd.DataFrame(values, copy=False), classes, self.n_classes, self.twins.groups)
+
+    @_stage(*DATA)
+    def held_out(self) -> Array:
+        """A mask of the 30% of labelled claims that no fitting or tuning on a page ever sees."""
+        if self.outcome is None:
+            return np.zeros(len(self.dataset), bool)
+        return self.dataset.splits(1, self.seed)[0][1]
+
+    @_stage(*DATA)
+    def training(self) -> Training:
+        return Training(self.dataset.take(self.dataset.usable & ~self.held_out), self.seed)
+
+    @_stage(*SPACE)
+    def space(self) -> FeatureSpace:
+        return FeatureSpace.fit(self.training, self.preparation)
+
+    @_stage(*SPACE)
+    def matrix(self) -> Array:
+        return self.space.transform(self.dataset.table)
+
+    @_stage(*SPACE)
+    def _held_out_matrix(self) -> Array:
+        return np.asarray(self.matrix[self.held_out])
+
+    @_stage(*SPACE)
+    def _pictured(self) -> tuple[Array, Array]:
+        rows = sample_rows(self.dataset.classes, PICTURE_ROWS, self.seed)
+        return rows, self.matrix[rows]
+
+    @_stage(*CLUSTERS)
+    def model(self) -> ClusterModel:
+        return ClusterModel.fit(self.space, self.clustering)
+
+    @_stage(*SPACE, "clustering.n_clusters")
+    def _plain_model(self) -> ClusterModel:
+        return ClusterModel.fit(self.space, replace(self.clustering, weighting=PLAIN_KMEANS))
+
+    @_stage(*CLUSTERS)
+    def clusters(self) -> Array:
+        """Each claim's cluster, from 0."""
+        return self.model.predict(self.matrix)
+
+    @_stage(*CLUSTERS)
+    def picture(self) -> Picture:
+        rows, matrix = self._pictured
+        positive = None if self.outcome is None else self.outcome.positive
+        is_fraud = self.dataset.classes[rows] == positive
+        return project(matrix, self.model.kmeans.weights_, self.model.predict(matrix), is_fraud)
+
+    def verdict(self, metric: str, weighting: Weighting | None = None) -> str:
+        """One sentence on the clusters, or on those that another weighting would give."""
+        model = self.model
+        if weighting not in (None, self.clustering.weighting):
+            model = ClusterModel.fit(self.space, replace(self.clustering, weighting=weighting))
+        if self.outcome is None:
+            return separation_sentence(model, self._plain_model, self._pictured[1], metric)
+        classes = self.dataset.classes[self.held_out]
+        contest = Contest.between(model, self._plain_model, self._held_out_matrix, classes)
+        return Verdict.of([contest], metric, self.seed).sentence
+
+    def confusion(self) -> Array:
+        """(predicted, actual) counts of the held-out claims."""
+        classes = np.where(self.held_out, self.dataset.classes, UNINVESTIGATED)
+        judged = count_table(self.clusters, classes, self.model.n_clusters, self.n_classes)
+        return confusion_matrix(self.model.training_counts, judged)
+
+    @_stage(*ROLES)
+    def is_fraud(self) -> Array:
+        """1 for the class that matters, 0 for the others, negative where not investigated."""
+        assert self.outcome is not None
+        return self.outcome.against_the_rest().require_enough().codes
+
+    @_stage(*CLUSTERS)
+    def _gaps(self) -> Array:
+        return squared_gaps(self.model, self.matrix)
+
+    @_stage(*CLUSTERS, "flag_rule")
+    def flags(self) -> Flags:
+        if self.outcome is None:
+            return flag_unusual(self.clusters, distances(self._gaps), self.flag_rule)
+        held_out_frauds = np.where(self.held_out, self.is_fraud, UNINVESTIGATED)
+        return flag_by_fraud_rate(
+            self.clusters, held_out_frauds, self.dataset.groups, self.flag_rule
+        )
+
+    @_stage(*CLUSTERS)
+    def descriptions(self) -> list[str]:
+        table = self.dataset.table[list(self.space.encoders)]
+        return describe_clusters(table, self.clusters, self.model.n_clusters)
+
+    def score_claims(self) -> Iterator[Step[Scores]]:
+        if self.outcome is None:
+            yield Step(
+                1.0, score_unusual(self.dataset.table[list(self.space.encoders)], self._gaps)
+            )
+        else:
+            yield from score_risk(
+                self.dataset,
+                self.is_fraud,
+                self.outcome.noun,
+                self.preparation,
+                self.clustering,
+                self.seed,
+            )

@@ -1,0 +1,1 @@
+"""Which clusters and claims are suspicious, and why."""

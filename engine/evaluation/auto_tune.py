@@ -1,0 +1,67 @@
+"""Choosing β, partition and k automatically, with an honest estimate of the result."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
+from engine.evaluation.grid import QUICK, grid_partitions
+from engine.evaluation.metrics import METRICS
+from engine.evaluation.trials import trials
+from engine.evaluation.verdict import Contest, Verdict
+from engine.features.dataset import Dataset
+from engine.features.rankers import Training
+from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.progress import Step
+
+OUTER_FOLDS, _INNER_FOLDS = 5, 3
+_BETAS = (0.9, 0.7, 1.0, 0.3, 0.1)
+_PARTITIONS = 8
+_CLUSTER_COUNTS = (2, 4, 8, 16)
+_FEWEST_CLAIMS_PER_CLUSTER = 20
+
+
+@dataclass(frozen=True)
+class Tuned:
+    settings: ClusterSettings
+    n_candidates: int
+    n_rows: int
+    nested: Verdict | None  # what tuning this way earns on unseen claims; None without labels
+
+
+def auto_tune(
+    dataset: Dataset, preparation: Preparation, metric_name: str, seed: int
+) -> Iterator[Step[Tuned]]:
+    """Pick the settings by cross-validation, then judge that whole procedure on outer folds."""
+    dataset = dataset.sample(QUICK.most_rows, seed)
+    partitions = grid_partitions(preparation.kept(dataset.table.shape[1]), _PARTITIONS)
+    weightings = [PLAIN_KMEANS, *(Weighting(beta, p) for beta in _BETAS for p in partitions)]
+    most_clusters = max(2, dataset.n_classes, len(dataset) // _FEWEST_CLAIMS_PER_CLUSTER)
+    counts = sorted({k for k in (*_CLUSTER_COUNTS, dataset.n_classes) if 2 <= k <= most_clusters})
+    outer = dataset.splits(OUTER_FOLDS, seed) if dataset.n_classes else []
+    direction = 1 if METRICS[metric_name].higher_is_better else -1
+
+    def choose(rows: Dataset, turn: int) -> Generator[Step[Tuned], None, ClusterSettings]:
+        totals = np.zeros((len(counts), len(weightings)))
+        for fold, trial in enumerate(trials(rows, preparation, _INNER_FOLDS, seed)):
+            for place, count in enumerate(counts):
+                totals[place] += trial.scores(count, weightings, 2)[metric_name].mean(axis=1)
+                within_turn = (fold + (place + 1) / len(counts)) / _INNER_FOLDS
+                yield Step((turn + within_turn) / (len(outer) + 1))
+        best = np.nan_to_num(direction * totals, nan=-np.inf).argmax()
+        return ClusterSettings(counts[best // len(weightings)], weightings[best % len(weightings)])
+
+    contests = []
+    for turn, (training_rows, held_out_rows) in enumerate(outer):
+        training, held_out = dataset.take(training_rows), dataset.take(held_out_rows)
+        settings = yield from choose(training, turn)
+        space = FeatureSpace.fit(Training(training, seed), preparation)
+        model = ClusterModel.fit(space, settings)
+        plain = ClusterModel.fit(space, ClusterSettings(settings.n_clusters, PLAIN_KMEANS))
+        contests.append(
+            Contest.between(model, plain, space.transform(held_out.table), held_out.classes)
+        )
+    settings = yield from choose(dataset, len(outer))
+    nested = Verdict.of(contests, metric_name, seed) if contests else None
+    yield Step(1.0, Tuned(settings, len(counts) * len(weightings), len(dataset), nested))

@@ -1,0 +1,43 @@
+"""Intervals and tests for figures that come from counts of held-out claims."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from engine.kernels.tiles import Array
+
+_RESAMPLES = 400
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def from_resamples(cls, value: float, resamples: Array) -> "Estimate":
+        low, high = np.quantile(resamples, [0.025, 0.975])
+        return cls(float(value), float(min(low, value)), float(max(high, value)))
+
+
+def resample_counts(counts: Array, seed: int) -> Array:
+    """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement."""
+    generator = np.random.default_rng(seed)
+    cells = counts.reshape(-1, counts.shape[-1])
+    tables = np.zeros((_RESAMPLES, *cells.shape), np.int64)
+    for label, column in enumerate(cells.T):
+        if len(used := np.flatnonzero(column)):
+            shares = column[used] / column.sum()
+            tables[:, used, label] = generator.multinomial(column.sum(), shares, _RESAMPLES)
+    return tables.reshape(_RESAMPLES, *counts.shape)
+
+
+def exact_interval(successes: Array, trials: Array) -> tuple[Array, Array]:
+    """The 95% Clopper-Pearson interval of a rate."""
+    failures = trials - successes
+    low = np.where(successes > 0, betaincinv(successes, failures + 1, 0.025), 0.0)
+    return low, np.where(failures > 0, betaincinv(successes + 1, failures, 0.975), 1.0)

@@ -1,0 +1,91 @@
+"""How one fitted clustering does on claims that it never saw, beside plain K-means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.cluster_model import ClusterModel
+from engine.evaluation.metrics import METRICS, Metric, count_table
+from engine.evaluation.separation import davies_bouldin, silhouette
+from engine.evaluation.uncertainty import Estimate, resample_counts
+from engine.kernels.tiles import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Two clusterings of the same held-out claims."""
+
+    fitted: tuple[Array, Array]  # each one's (clusters, classes) training counts
+    judged: Array  # (clusters of the first, clusters of the second, classes) held-out counts
+
+    @classmethod
+    def between(
+        cls, first: ClusterModel, second: ClusterModel, X: Array, classes: Array
+    ) -> "Contest":
+        n_classes = first.space.training.rows.n_classes
+        pairs = first.predict(X) * second.n_clusters + second.predict(X)
+        judged = count_table(pairs, classes, first.n_clusters * second.n_clusters, n_classes)
+        shape = (first.n_clusters, second.n_clusters, n_classes)
+        return cls((first.training_counts, second.training_counts), judged.reshape(shape))
+
+    def scores(self, metric: Metric, judged: Array) -> Array:
+        """(2, ...) scores of both on (..., clusters, clusters, classes) counts."""
+        sides = zip(self.fitted, (judged.sum(axis=-2), judged.sum(axis=-3)), strict=True)
+        return np.array([metric.score(fitted, counts) for fitted, counts in sides])
+
+
+@dataclass(frozen=True)
+class Verdict:
+    metric: Metric
+    n_claims: int
+    score: Estimate
+    plain_kmeans: float
+    lead: Estimate  # over plain K-means, by a paired bootstrap
+    baseline: float
+
+    @classmethod
+    def of(cls, contests: Sequence[Contest], metric_name: str, seed: int) -> "Verdict":
+        """The mean over contests between a clustering and plain K-means, each on its own claims."""
+        metric = METRICS[metric_name]
+        ours, plain = np.mean([c.scores(metric, c.judged) for c in contests], axis=0)
+        resampled = np.mean(
+            [c.scores(metric, resample_counts(c.judged, seed + n)) for n, c in enumerate(contests)],
+            axis=0,
+        )
+        totals = np.sum([contest.judged.sum(axis=(0, 1)) for contest in contests], axis=0)
+        return cls(
+            metric,
+            int(totals.sum()),
+            Estimate.from_resamples(ours, resampled[0]),
+            float(plain),
+            Estimate.from_resamples(ours - plain, resampled[0] - resampled[1]),
+            metric.baseline(totals),
+        )
+
+    @property
+    def sentence(self) -> str:
+        show = self.metric.show
+        standing = "within noise of"
+        if self.lead.low > 0 or self.lead.high < 0:
+            standing = "clearly above" if self.lead.low > 0 else "clearly below"
+        return (
+            f"On {self.n_claims:,} held-out claims, {self.metric.phrase} is "
+            f"**{show(self.score.value)}** ({show(self.score.low)} to {show(self.score.high)}): "
+            f"{standing} plain K-means ({show(self.plain_kmeans)}); "
+            f"knowing nothing scores {show(self.baseline)}."
+        )
+
+
+def separation_sentence(
+    model: ClusterModel, plain: ClusterModel, X: Array, metric_name: str
+) -> str:
+    """The verdict without labels, measured on the rows `X` in the unweighted space."""
+    metric = METRICS[metric_name]
+    measure = silhouette if metric_name == "silhouette" else davies_bouldin
+    ours, theirs = (metric.show(measure(X, each.predict(X))) for each in (model, plain))
+    return (
+        f"On {len(X):,} of the clustered claims (in-sample, as there is no label to test), "
+        f"{metric.phrase} is **{ours}**, against {theirs} for plain K-means; "
+        f"{'higher' if metric.higher_is_better else 'lower'} is better."
+    )

@@ -1,0 +1,50 @@
+"""What models learn from: features, classes, and which rows are twins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.claims.splits import assign_folds, hold_out, sample_rows
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: pd.DataFrame  # a float64 or categorical column per feature
+    classes: Array  # from 0; negative where not investigated. With two classes, 1 is fraud
+    n_classes: int  # 0 without a label
+    groups: Array  # twins share a number
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @property
+    def usable(self) -> Array:
+        """A mask of the rows to learn from: those with a label, or all if there is no label."""
+        return (self.classes >= 0) | (self.n_classes == 0)
+
+    def take(self, rows: Array) -> "Dataset":
+        """The rows with these numbers, or under this mask."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Dataset(self.table.take(rows), self.classes[rows], self.n_classes, self.groups[rows])
+
+    def sample(self, limit: int, seed: int) -> "Dataset":
+        return self if len(self) <= limit else self.take(sample_rows(self.classes, limit, seed))
+
+    def splits(self, count: int, seed: int) -> list[tuple[Array, Array]]:
+        """(training, held-out) masks of usable rows: a 70/30 split, or `count` folds."""
+        if count == 1:
+            held_out = [hold_out(self.classes, self.groups, seed)]
+        else:
+            folds = assign_folds(self.classes, self.groups, count, seed)
+            held_out = [folds == fold for fold in range(count)]
+        pairs = [(self.usable & ~mask, self.usable & mask) for mask in held_out]
+        for side in (side for pair in pairs for side in pair):
+            if side.sum() < 2 or (self.n_classes and np.ptp(self.classes[side]) == 0):
+                raise InputError(
+                    "There are too few different claims to learn from some and test on others: "
+                    "add claims, or check that the claim id is not shared by many rows."
+                )
+        return pairs

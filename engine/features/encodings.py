@@ -1,0 +1,129 @@
+"""Turning one feature into the numeric columns that clustering measures distance on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from engine.features.levels import Levels, is_categorical
+from engine.features.scorecard import Evidence
+from engine.kernels.tiles import Array
+
+# Rarer categories share the all-zero code, so that a column of names cannot exhaust memory.
+MOST_INDICATORS = 20
+
+Scaling = Callable[[Array], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    title: str
+    help: str
+    scaling: Scaling  # what to subtract from a column, and what to divide it by
+    uses_evidence: bool = False
+
+
+def _standardised(values: Array) -> tuple[float, float]:
+    return float(values.mean(dtype=np.float64)), float(values.std(dtype=np.float64))
+
+
+ENCODINGS = {
+    "evidence": Encoding(
+        "Weight of evidence",
+        "Each value becomes its log-odds of fraud, so telling features already count for more.",
+        lambda _values: (0.0, 1.0),
+        uses_evidence=True,
+    ),
+    "standardised evidence": Encoding(
+        "Weight of evidence, standardised",
+        "Every feature gets the same spread, so β alone does the weighting.",
+        _standardised,
+        uses_evidence=True,
+    ),
+    "z-score": Encoding(
+        "Z-score", "Numbers get mean 0 and spread 1; categories are one-hot.", _standardised
+    ),
+    "min-max": Encoding(
+        "Min-max",
+        "Numbers run from 0 to 1; categories are one-hot.",
+        lambda values: (float(values.min()), float(np.ptp(values))),
+    ),
+    "unscaled": Encoding(
+        "Unscaled",
+        "Numbers keep their units, so large amounts dominate; categories are one-hot.",
+        # Moving a column changes no distance, and saves its digits.
+        lambda values: (float(np.median(values)), 1.0),
+    ),
+}
+
+
+def encodings_for(n_classes: int) -> dict[str, Encoding]:
+    """The encodings that suit a label of `n_classes` (0: no label), the default first."""
+    return {name: e for name, e in ENCODINGS.items() if n_classes == 2 or not e.uses_evidence}
+
+
+class Encoder(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    def encode(self, values: pd.Series) -> Array:
+        """(width, rows)."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledEvidence:
+    evidence: Evidence
+    centre: float
+    spread: float
+    width: int = 1
+
+    def encode(self, values: pd.Series) -> Array:
+        return self.scale(self.evidence.of(values))
+
+    def scale(self, evidence: Array) -> Array:
+        return (evidence[None] - self.centre) / self.spread
+
+
+@dataclass(frozen=True)
+class ScaledNumber:
+    median: float  # stands in for a missing value
+    centre: float
+    spread: float
+    width: int = 1
+
+    def encode(self, values: pd.Series) -> Array:
+        numbers = values.to_numpy()
+        return (np.where(np.isnan(numbers), self.median, numbers)[None] - self.centre) / self.spread
+
+
+@dataclass(frozen=True, eq=False)
+class OneHot:
+    levels: Levels
+    common: Array  # the levels that have a column
+
+    @property
+    def width(self) -> int:
+        return len(self.common)
+
+    def encode(self, values: pd.Series) -> Array:
+        return np.asarray(self.levels.codes(values) == self.common[:, None])
+
+
+def fit_evidence_encoder(evidence: Evidence, values: pd.Series, scaling: Scaling) -> ScaledEvidence:
+    centre, spread = scaling(evidence.of(values))
+    return ScaledEvidence(evidence, centre, spread if spread > 1e-6 else 1.0)
+
+
+def fit_plain_encoder(values: pd.Series, scaling: Scaling) -> Encoder:
+    if is_categorical(values):
+        levels = Levels.fit(values)
+        counts = np.bincount(levels.codes(values))
+        commonest = np.argsort(-counts, kind="stable")[: min(MOST_INDICATORS, (counts > 0).sum())]
+        return OneHot(levels, commonest)
+    known = values.dropna().to_numpy()
+    if not len(known):
+        return ScaledNumber(0.0, 0.0, 1.0)
+    centre, spread = scaling(known)
+    return ScaledNumber(float(np.median(known)), centre, spread if np.ptp(known) else 1.0)

@@ -1,0 +1,48 @@
+"""Logistic regression with a ridge penalty per column, and optionally no negative coefficient."""
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from engine.kernels.logistic import loss_and_gradient
+from engine.kernels.tiles import Array
+from engine.threads import run_all, spans
+
+_ROWS_PER_TASK = 32_768
+
+
+def fit_logistic(
+    columns: Array, is_fraud: Array, penalties: Array, non_negative: bool = False
+) -> tuple[float, Array]:
+    """The intercept and coefficients that minimise log loss + ½ Σ penalty·coefficient².
+
+    `columns` is float32, (features, rows). scikit-learn has no bound on the sign.
+    """
+    n_rows, rate = len(is_fraud), is_fraud.mean()
+    targets = is_fraud.astype(np.float64)
+    # The search runs on centred columns of unit curvature, where it needs few steps.
+    means = columns.mean(axis=1, dtype=np.float64)
+    curvatures = np.r_[1.0, columns.var(axis=1)] * n_rows * rate * (1 - rate) + np.r_[0, penalties]
+    scales = np.sqrt(n_rows / curvatures)
+
+    def unscaled(point: Array) -> tuple[float, Array]:
+        coefficients = point[1:] * scales[1:]
+        return point[0] * scales[0] - (coefficients * means).sum(), coefficients
+
+    def objective(point: Array) -> tuple[float, Array]:
+        intercept, coefficients = unscaled(point)
+        loss, slope, *gradient = np.sum(
+            run_all(
+                lambda rows: loss_and_gradient(columns, targets, intercept, coefficients, *rows),
+                spans(n_rows, _ROWS_PER_TASK),
+            ),
+            axis=0,
+        )
+        loss += 0.5 * (penalties * coefficients**2).sum()
+        slopes = np.r_[slope, np.array(gradient) - slope * means + penalties * coefficients]
+        return loss / n_rows, slopes * scales / n_rows
+
+    start = np.r_[np.log(rate / (1 - rate)) / scales[0], np.zeros(len(columns))]
+    lowest = np.r_[-np.inf, np.full(len(columns), 0.0 if non_negative else -np.inf)]
+    return unscaled(
+        minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest)).x
+    )

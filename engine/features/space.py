@@ -1,0 +1,120 @@
+"""The space that claims are clustered in: ranked features, encoded, fitted on training rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.clustering.bpw_kmeans import bpw_weights
+from engine.features.encodings import (
+    ENCODINGS,
+    Encoder,
+    fit_evidence_encoder,
+    fit_plain_encoder,
+)
+from engine.features.rankers import RANKERS, Training, rankers_for
+from engine.kernels.tiles import Array
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """An unfitted recipe: keys of `ENCODINGS` and `RANKERS`."""
+
+    encoding: str
+    ranking: str
+    own_order: tuple[str, ...] = ()  # the features that come first, when `ranking` is "own"
+    top_n: int | None = None
+
+    def kept(self, n_features: int) -> int:
+        return min(self.top_n or n_features, n_features)
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """β on the features before the partition and 1 − β after it, or a learned weight on each."""
+
+    beta: float = 0.5
+    partition: int = 1
+    learned: bool = False
+
+
+PLAIN_KMEANS = Weighting()
+LEARNED = Weighting(learned=True)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    training: Training
+    ranking: pd.Series  # every feature's importance, best first; NaN where the order was given
+    encoders: dict[str, Encoder]  # of the kept features, best first
+    training_matrix: Array  # (rows, columns); cross-fitted where the encoding uses the label
+
+    @classmethod
+    def fit(cls, training: Training, preparation: Preparation) -> "FeatureSpace":
+        table, encoding = training.rows.table, ENCODINGS[preparation.encoding]
+        ranking = _rank(training, preparation.ranking, preparation.own_order)
+        encoders: dict[str, Encoder] = {}
+        columns = []
+        for name in ranking.index[: preparation.kept(len(ranking))]:
+            if encoding.uses_evidence:
+                scorecard = training.scorecard
+                scaled = fit_evidence_encoder(
+                    scorecard.evidence[name], table[name], encoding.scaling
+                )
+                encoders[name] = scaled
+                columns.append(scaled.scale(scorecard.training_evidence(name)))
+            else:
+                encoders[name] = fit_plain_encoder(table[name], encoding.scaling)
+                columns.append(encoders[name].encode(table[name]))
+        return cls(training, ranking, encoders, _matrix(columns))
+
+    def transform(self, table: pd.DataFrame) -> Array:
+        return _matrix(encoder.encode(table[name]) for name, encoder in self.encoders.items())
+
+    @cached_property
+    def widths(self) -> Array:
+        """The number of columns that each kept feature takes."""
+        return np.array([encoder.width for encoder in self.encoders.values()])
+
+    def per_feature(self, per_column: Array) -> Array:
+        """Sums over each feature's columns, along the last axis."""
+        return np.add.reduceat(per_column, np.cumsum(self.widths) - self.widths, axis=-1)
+
+    @cached_property
+    def learned_shares(self) -> pd.Series:
+        """Each kept feature's learned share of the distance: its importance squared."""
+        importances = self.ranking
+        if importances.isna().any():
+            importances = _rank(
+                self.training, next(iter(rankers_for(self.training.rows.n_classes)))
+            )
+        squares = importances[list(self.encoders)].clip(lower=0) ** 2 * (self._variances > 0)
+        return squares / squares.sum() if squares.any() else squares + 1 / len(squares)
+
+    @cached_property
+    def _variances(self) -> Array:
+        return self.per_feature(self.training_matrix.var(axis=0, dtype=np.float64))
+
+    def column_weights(self, weighting: Weighting) -> Array:
+        if weighting.learned:
+            # On evidence this scales each feature by its scorecard coefficient.
+            weights = self.learned_shares.to_numpy() / np.where(self._variances, self._variances, 1)
+        else:
+            weights = bpw_weights(weighting.beta, weighting.partition, len(self.encoders))[0]
+        return np.asarray(weights.repeat(self.widths))
+
+
+def _matrix(columns: Iterable[Array]) -> Array:
+    # Column-major, as the features arrive; the tiles are filled from it without a transpose.
+    return np.concatenate(list(columns), dtype=np.float32).T
+
+
+def _rank(training: Training, ranking: str, own_order: tuple[str, ...] = ()) -> pd.Series:
+    names, ranker = list(training.rows.table.columns), RANKERS[ranking]
+    if ranker.importances is None:
+        first = [name for name in own_order if name in names] if ranking == "own" else []
+        return pd.Series(np.nan, list(dict.fromkeys(first + names)))
+    importances = pd.Series(ranker.importances(training.sample(ranker.most_rows)), names)
+    return importances.sort_values(ascending=False, kind="stable")

@@ -1,0 +1,117 @@
+"""Writing a table as CSV, XLSX or Parquet, with no cell that a spreadsheet would run."""
+
+import csv
+import io
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from engine.claims.cells import Texts, matches
+from engine.claims.numbers import CURRENCY
+from engine.errors import InputError
+from engine.kernels.tiles import Array
+from engine.output.workbook import write_workbook
+from engine.threads import in_order, spans
+
+FORMATS = ("csv", "xlsx", "parquet")
+_ROWS_PER_TASK = 50_000
+_FORMULA = r"^(?:[\t\r]|[\s\x00]*[=+@\-＝＋＠－])"
+_DIGITS = r"[\d.,' \x{A0}\x{202F}]*(?:e[-+]?\d+)?"
+# A sign and digits, with at most a currency, can call no function.
+_HARMLESS = rf"(?i)^ *(?:-+|[-+] ?{CURRENCY}? ?{_DIGITS} ?(?:%|{CURRENCY})?) *$"
+
+
+@dataclass(frozen=True, eq=False)
+class Export:
+    table: pd.DataFrame
+    title: str = "Claims"
+    # What a workbook adds: the value behind each row of a text column of numbers, and more sheets.
+    numbers: Mapping[str, Array] = field(default_factory=dict)
+    more_sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    def to_bytes(self, file_format: str) -> bytes:
+        stream = io.BytesIO()
+        self._write(stream, file_format)
+        return stream.getvalue()
+
+    def save(self, path: Path) -> None:
+        """Write the whole file or nothing, in the format that the extension names."""
+        try:
+            with tempfile.TemporaryDirectory(prefix=".claimscope-", dir=path.parent) as folder:
+                with (draft := Path(folder) / "draft").open("wb") as stream:
+                    self._write(stream, format_of(path))
+                if path.exists():
+                    draft.chmod(path.stat().st_mode)
+                draft.replace(path)
+        except OSError as error:
+            raise InputError(
+                f'Cannot write "{path}" ({error.strerror}): choose another place.'
+            ) from error
+
+    def _write(self, stream: BinaryIO, file_format: str) -> None:
+        if file_format == "xlsx":
+            write_workbook(stream, {self.title: self.table, **self.more_sheets}, self.numbers)
+        elif file_format == "parquet":
+            pyarrow.parquet.write_table(
+                pa.Table.from_pandas(self.table, preserve_index=False), stream
+            )
+        else:
+            _write_csv(stream, self.table)
+
+
+def format_of(path: Path) -> str:
+    if (extension := path.suffix.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f'Cannot write "{path.name}": end the name in .csv, .xlsx or .parquet.')
+    return extension
+
+
+def check_destination(path: Path, source: Path | None = None) -> None:
+    """Refuse before the work what would fail, or destroy the input, after it."""
+    format_of(path)
+    if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f'Cannot write "{path}": name a file in a folder that you can write to.')
+    if source is not None and path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f'"{path}" is the input file: give --out another name.')
+
+
+def _write_csv(stream: BinaryIO, table: pd.DataFrame) -> None:
+    header = io.StringIO()
+    csv.writer(header).writerow(_defused(pa.array(list(table.columns), pa.string())).to_pylist())
+    # Without the byte-order mark, Excel garbles accents.
+    stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
+    arrow = pa.Table.from_pandas(table, preserve_index=False)
+
+    def encode(span: tuple[int, int]) -> pa.Buffer:
+        columns = [_csv_column(column[slice(*span)]) for column in arrow.columns]
+        buffer, options = pa.BufferOutputStream(), pyarrow.csv.WriteOptions(include_header=False)
+        pyarrow.csv.write_csv(pa.table(columns, arrow.column_names), buffer, options)
+        return buffer.getvalue()
+
+    for chunk in in_order(encode, spans(len(table), _ROWS_PER_TASK)):
+        stream.write(chunk)
+
+
+def _csv_column(column: pa.ChunkedArray) -> Texts:
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.date32())
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        return _defused(column)
+    return column
+
+
+def _defused(texts: Texts) -> Texts:
+    """An apostrophe before any text that a spreadsheet would take for a formula."""
+    risky = matches(texts.fill_null(""), _FORMULA)
+    if not risky.any():
+        return texts
+    risky[risky] = ~matches(texts.filter(risky), _HARMLESS)
+    return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)

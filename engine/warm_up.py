@@ -1,0 +1,38 @@
+"""Compiling the kernels ahead of the first click."""
+
+import threading
+from functools import cache
+
+import numpy as np
+
+from engine.analysis import Analysis
+from engine.claims.reader import read_claims
+from engine.claims.roles import Roles
+from engine.claims.sample import sample_claims
+from engine.clustering.weighted_kmeans import WeightedKMeans
+from engine.evaluation.grid import Effort, tuning_grid
+from engine.progress import finish
+
+
+@cache
+def compile_in_background() -> threading.Thread:
+    """Start once per process. It takes seconds at the first start; then numba's cache serves."""
+    thread = threading.Thread(target=_rehearse, name="claimscope-warm-up", daemon=True)
+    thread.start()
+    return thread
+
+
+def _rehearse() -> None:
+    """Run a small analysis, so that exactly the variants in use are compiled, in order of need."""
+    claims = read_claims(sample_claims(600).to_csv(index=False).encode())
+    for roles in (None, Roles()):
+        analysis = Analysis.start(claims, roles)
+        analysis.picture  # noqa: B018
+        finish(
+            tuning_grid(analysis.training.rows, analysis.preparation, 2, Effort(1, 1, 1, 600), 0)
+        )
+        finish(analysis.score_claims())
+    # Centres this close together call for the float64 kernels.
+    close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
+    for X in (close, np.asfortranarray(close)):
+        WeightedKMeans(3, random_state=0).fit(X)

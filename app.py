@@ -1,0 +1,27 @@
+"""Claimscope's navigation. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages.components import frame
+
+
+def main() -> None:
+    # The pages have no icons: the browser would fetch each from a font host for its tab.
+    sections = {
+        "Prepare": [
+            st.Page("pages/claims.py", title="Claims", default=True),
+            st.Page("pages/features.py", title="Features"),
+        ],
+        "Explore": [
+            st.Page("pages/tune.py", title="Tune"),
+            st.Page("pages/clusters.py", title="Clusters"),
+        ],
+    }
+    frame.show(st.navigation(sections, expanded=True))
+
+
+# Without `st.App`, a link straight to a page would skip this file.
+app = st.App(main, lifespan=frame.lifespan)
+
+if __name__ == "__main__":
+    main()

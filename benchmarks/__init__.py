@@ -1,0 +1,1 @@
+"""Speed as same-run ratios to the fastest peers. See docs/performance.md."""

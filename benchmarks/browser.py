@@ -1,0 +1,108 @@
+"""A dashboard on a loopback port and a real Chromium to drive it, for benchmarks and tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, Locator, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+_BUSY = "[data-test-script-state=running], [data-testid=stProgress], [data-testid=stSkeleton]"
+_PATIENCE_SECONDS = 180
+
+
+def chromium_path() -> str | None:
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path())
+
+
+@contextmanager
+def serve(script: Path = ROOT / "app.py", command: Sequence[str] = ()) -> Iterator[str]:
+    """The address of a running script, or of `command` given a port as its last argument."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    streamlit = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
+    launch = [*(command or [*streamlit, "--server.port"]), str(port)]
+    with subprocess.Popen(launch, stdout=subprocess.DEVNULL) as server:
+        try:
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            while not _answers(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError("The dashboard did not start.")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Visitor:
+    """One analyst's tab. Any request to another host is recorded and never sent."""
+
+    def __init__(self, browser: Browser, address: str, dark: bool = False) -> None:
+        context = browser.new_context(
+            viewport={"width": 1280, "height": 860}, color_scheme="dark" if dark else "light"
+        )
+        self.outside_requests: list[str] = []
+        context.route(
+            lambda url: urlsplit(url).hostname not in ("127.0.0.1", None),
+            lambda route: (self.outside_requests.append(route.request.url), route.abort())[1],
+        )
+        self.page = context.new_page()
+        self.page.set_default_timeout(_PATIENCE_SECONDS * 1000)
+        self.page.goto(address)
+        self.page.get_by_test_id("stMainBlockContainer").get_by_role("heading").first.wait_for()
+        self.settle()
+
+    def settle(self) -> None:
+        """Wait until no script or job has been running for a while."""
+        deadline, calm = time.monotonic() + _PATIENCE_SECONDS, 0
+        while calm < 6:
+            if time.monotonic() > deadline:
+                raise TimeoutError("The page never settled.")
+            self.page.wait_for_timeout(120)
+            calm = 0 if self.page.locator(_BUSY).count() else calm + 1
+
+    def click(self, role: str, name: str) -> None:
+        self.page.get_by_role(role, name=name).first.click()  # type: ignore[arg-type]
+        self.settle()
+
+    def go_to(self, title: str) -> None:
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.page.get_by_role("heading", name=title, exact=True).wait_for()
+        self.settle()
+
+    def upload(self, path: Path) -> None:
+        self.page.locator("input[type=file]").set_input_files(path)
+        self.page.get_by_text(path.name).nth(1).wait_for()
+        self.settle()
+
+    def slider(self, key: str) -> Locator:
+        return self.page.locator(f".st-key-{key} input[type=range]")
+
+    def download(self, name: str, folder: Path) -> Path:
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).first.click()
+        path = folder / download.value.suggested_filename
+        download.value.save_as(path)
+        return path
+
+    @property
+    def text(self) -> str:
+        return self.page.locator("body").inner_text()

@@ -1,0 +1,69 @@
+"""From the release of a slider to the repainted page, against an empty Streamlit page."""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+from benchmarks.browser import Visitor, chromium, serve
+from benchmarks.timing import DATA, report
+
+_EMPTY_PAGE = """
+import streamlit as st
+st.title("Empty")
+st.write(st.slider("beta", 0.0, 1.0, 0.9, 0.05, key="beta"))
+"""
+# Resolves after the script has ended, every chart has been redrawn, and one more frame is out.
+_STOPWATCH = """() => {
+  const app = document.querySelector('[data-testid=stApp]');
+  const charts = [...document.querySelectorAll('.js-plotly-plot')];
+  const drawn = charts.map(chart => new Promise(done => chart.once('plotly_afterplot', done)));
+  const ended = new Promise(done => {
+    let ran = false;
+    new MutationObserver((changes, observer) => {
+      ran ||= app.dataset.testScriptState === 'running' || changes.some(c => c.oldValue === 'running');
+      if (ran && app.dataset.testScriptState === 'notRunning') { observer.disconnect(); done(); }
+    }).observe(app, {attributeFilter: ['data-test-script-state'], attributeOldValue: true});
+  });
+  const released = new Promise(done =>
+    addEventListener('pointerup', () => done(performance.now()), {once: true, capture: true}));
+  window.lap = Promise.all([released, ended, ...drawn]).then(([start]) => new Promise(done =>
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)))));
+}"""
+_POSITIONS = (0.3, 0.75, 0.45, 0.85, 0.2, 0.6, 0.9, 0.4, 0.7)
+
+
+def _drag(visitor: Visitor, key: str, position: float) -> float:
+    page = visitor.page
+    page.bring_to_front()
+    slider = page.locator(f".st-key-{key}")
+    track = slider.bounding_box()
+    thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
+    assert track is not None
+    assert thumb is not None
+    height = thumb["y"] + thumb["height"] / 2
+    page.mouse.move(thumb["x"] + thumb["width"] / 2, height)
+    page.mouse.down()
+    page.mouse.move(track["x"] + position * track["width"], height, steps=3)
+    page.wait_for_timeout(100)
+    page.evaluate(_STOPWATCH)
+    page.mouse.up()
+    seconds = float(page.evaluate("window.lap")) / 1000
+    visitor.settle()
+    return seconds
+
+
+def time_sliders(job: str, claims: Path = DATA / "carclaims.csv", target: float = 1 / 3) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder) / "empty.py").write_text(_EMPTY_PAGE)
+        with serve() as dashboard, serve(script) as empty_page, chromium() as browser:
+            analyst, control = Visitor(browser, dashboard), Visitor(browser, empty_page)
+            analyst.upload(claims)
+            analyst.go_to("Tune")
+            for key in ("beta", "partition"):
+                laps = [(_drag(analyst, key, at), _drag(control, "beta", at)) for at in _POSITIONS]
+                ours, empty = map(statistics.median, zip(*laps, strict=True))
+                timings = {"ours": (ours, None), "empty page": (empty, None)}
+                report(f"{job}, {key}", timings, {"empty page": target})
+
+
+JOBS = {"Slider to repaint": time_sliders}

@@ -1,0 +1,1 @@
+"""What pages share: session state, background jobs, controls, charts and safe text."""

@@ -1,0 +1,131 @@
+"""Widgets that show a setting of the analysis and change it. The analysis is the only memory."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.evaluation.metrics import metrics_for
+from pages.components import state
+
+_UNSET = object()
+
+
+def mirror(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    on_change: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    """A widget that shows `value`, and hands over whatever the user makes of it."""
+    if st.session_state.get(key, _UNSET) != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+
+
+def setting(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    apply: Callable[[Analysis, Any], Analysis],
+    **options: Any,
+) -> None:
+    mirror(widget, label, key, value, lambda new: state.change(lambda a: apply(a, new)), **options)
+
+
+def choice(
+    label: str,
+    key: str,
+    value: str,
+    entries: Mapping[str, Any],
+    apply: Callable[[Analysis, Any], Analysis],
+) -> None:
+    """A select box over one of the engine's tables, with the chosen entry's help below it."""
+    titles = {name: entry.title for name, entry in entries.items()}
+    setting(st.selectbox, label, key, value, apply, options=list(titles), format_func=titles.get)
+    st.caption(entries[value].help)
+
+
+def editable(
+    table: pd.DataFrame,
+    column: str,
+    key: str,
+    on_edit: Callable[[dict[Any, Any]], None],
+    **options: Any,
+) -> None:
+    """A table in which only `column` can be edited. Edits arrive as {index: new value}."""
+
+    def hand_over() -> None:
+        rows = st.session_state[key]["edited_rows"]
+        on_edit(
+            {table.index[int(row)]: cells[column] for row, cells in rows.items() if column in cells}
+        )
+
+    fixed = [name for name in table.columns if name != column]
+    st.data_editor(table, key=key, on_change=hand_over, disabled=fixed, hide_index=True, **options)
+
+
+def bpw_sliders(analysis: Analysis) -> None:
+    weighting, n_features = analysis.clustering.weighting, analysis.n_features
+    beta, partition, clusters = st.columns(3, gap="large")
+    with beta:
+        setting(
+            st.slider,
+            "β, the weight of the leading features",
+            "beta",
+            weighting.beta,
+            lambda a, value: a.with_clustering(beta=round(value, 2), learned=False),
+            min_value=0.0,
+            max_value=1.0,
+            step=0.05,
+            help="The other features get 1 − β, so 0.5 is plain K-means.",
+        )
+    with partition:
+        setting(
+            st.slider,
+            "Partition, how many features lead",
+            "partition",
+            weighting.partition,
+            lambda a, value: a.with_clustering(partition=value, learned=False),
+            min_value=1,
+            max_value=max(2, n_features),
+            disabled=n_features < 2,
+            help="Counted from the top of the ranking on the Features page.",
+        )
+    with clusters:
+        setting(
+            st.slider,
+            "k, the number of clusters",
+            "clusters",
+            analysis.clustering.n_clusters,
+            lambda a, value: a.with_clustering(n_clusters=value),
+            min_value=2,
+            max_value=max(3, analysis.most_clusters),
+            help="More clusters find smaller groups, each with fewer claims to prove it.",
+        )
+
+
+def chosen_metric(analysis: Analysis) -> str:
+    metrics = metrics_for(analysis.n_classes)
+    remembered: str = st.session_state.get("chosen_metric", "")
+    return remembered if remembered in metrics else next(iter(metrics))
+
+
+def metric_picker(analysis: Analysis) -> None:
+    metrics, name = metrics_for(analysis.n_classes), chosen_metric(analysis)
+    mirror(
+        st.selectbox,
+        "Measure",
+        "metric",
+        name,
+        lambda new: st.session_state.update(chosen_metric=new),
+        options=list(metrics),
+        format_func=lambda option: metrics[option].title,
+        help=metrics[name].help,
+        width=220,
+    )

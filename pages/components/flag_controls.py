@@ -1,0 +1,120 @@
+"""The Clusters page's table of clusters, and the rule that flags them."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from engine.analysis import Analysis
+from pages.components import controls, state
+
+
+def _ruled(analysis: Analysis, **changes: Any) -> Analysis:
+    return analysis.changed(flag_rule=replace(analysis.flag_rule, **changes))
+
+
+def cluster_table(analysis: Analysis, summary: pd.DataFrame) -> None:
+    def overrule(flags: dict[int, bool]) -> None:
+        changed = {int(n): on for n, on in flags.items() if on != summary.loc[n, "flagged"]}
+        state.change(
+            lambda a: _ruled(a, overrides=tuple((dict(a.flag_rule.overrides) | changed).items()))
+        )
+
+    table = summary.assign(number=summary.index)
+    if "fraud_rate" in table:
+        table["rate"] = [
+            f"{row.fraud_rate:.0%} ({row.rate_low:.0%} to {row.rate_high:.0%})"
+            if row.held_out_claims
+            else "untested"
+            for row in summary.itertuples()
+        ]
+    config = st.column_config
+    columns = {
+        "flagged": config.CheckboxColumn(
+            "Flag", width=65, help="Tick or untick to overrule the rule."
+        ),
+        "number": config.NumberColumn("Cluster", width=60),
+        "claims": config.NumberColumn("Claims", format="%,d", width=65),
+        "rate": config.TextColumn(
+            "Rate (95% interval)", help="Among the cluster's held-out claims."
+        ),
+        "lift": config.NumberColumn(
+            "Lift", format="%.1f×", width=55, help="The rate over the base rate."
+        ),
+        "beyond_fence": config.NumberColumn(
+            "Far out", format="%,d", help="Claims beyond Tukey's fence, flagged one by one."
+        ),
+        "amount": config.NumberColumn(
+            "Amount", format="%,.0f", help="The sum over all the cluster's claims."
+        ),
+        "description": config.TextColumn("What marks it (share of its claims)", width=470),
+    }
+    controls.editable(
+        table[[name for name in columns if name in table]],
+        "flagged",
+        f"flags_{analysis.fingerprint}",
+        overrule,
+        column_config=columns,
+        height="content",
+        row_height=64,
+    )
+
+
+def rule_settings(analysis: Analysis) -> None:
+    rule = analysis.flag_rule
+
+    def slider(label: str, name: str, **options: Any) -> None:
+        controls.setting(
+            st.slider,
+            label,
+            name,
+            getattr(rule, name),
+            lambda a, value: _ruled(a, **{name: value}),
+            **options,
+        )
+
+    with st.expander("The flagging rule"), st.container(horizontal=True, gap="large"):
+        if analysis.outcome is None:
+            slider(
+                "A cluster is small below",
+                "small_share",
+                min_value=0.0,
+                max_value=0.2,
+                step=0.005,
+                format="percent",
+                help="Its share of all claims.",
+            )
+            slider(
+                "Tukey's fence",
+                "fence",
+                min_value=0.5,
+                max_value=6.0,
+                step=0.25,
+                help="How many interquartile ranges past the upper quartile of distance a claim "
+                "must lie.",
+            )
+        else:
+            slider(
+                "False flags allowed",
+                "false_discovery_rate",
+                min_value=0.01,
+                max_value=0.25,
+                step=0.01,
+                format="percent",
+                help="The share of flagged clusters that may be flagged by luck (a one-sided "
+                "binomial test on held-out claims, with the Benjamini-Hochberg correction).",
+            )
+            slider(
+                "Least lift",
+                "least_lift",
+                min_value=1.0,
+                max_value=10.0,
+                step=0.25,
+                help="Flag a cluster only if its rate is at least this many times the base rate.",
+            )
+    if rule.overrides:
+        st.button("Undo my flags", on_click=state.change, args=(lambda a: _ruled(a, overrides=()),))
+        st.caption(
+            "Clusters picked by hand after seeing their rates make the figures above optimistic."
+        )

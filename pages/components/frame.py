@@ -1,0 +1,41 @@
+"""What surrounds every page: the logo, the open file's name, and error messages."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from engine.errors import InputError
+from engine.warm_up import compile_in_background
+from pages.components import state
+from pages.components.text import plain
+
+ASSETS = Path(__file__).parents[2] / "assets"
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    compile_in_background()
+    yield
+
+
+def show(page: Any) -> None:
+    icon = str(ASSETS / "icon.svg")
+    st.set_page_config(f"{page.title} · Claimscope", icon, layout="wide", initial_sidebar_state=220)
+    st.html(ASSETS / "style.css")
+    st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=icon)
+    if (analysis := state.current()) is not None:
+        st.sidebar.caption(f"**{plain(analysis.claims.name)}**  \n{len(analysis.claims):,} claims")
+        if analysis.claims.synthetic:
+            st.sidebar.badge("Synthetic data", color="violet")
+    st.title(page.title, anchor=False)
+    # The slot is always there, so that a message does not rebuild the charts below it.
+    with st.container():
+        if refusal := state.take_refusal():
+            st.error(plain(refusal), icon=":material/error:")
+    try:
+        page.run()
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")

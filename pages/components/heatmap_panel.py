@@ -1,0 +1,97 @@
+"""The β × partition heatmap: it fills in as its job runs, and a click moves the sliders."""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.analysis import SPACE, Analysis
+from engine.evaluation.grid import FULL, QUICK, STATISTICS, Effort, Grid, Heatmap, tuning_grid
+from engine.evaluation.metrics import METRICS, Metric
+from pages.components import charts, controls, jobs, state, tuning_charts
+
+_GRID = (*SPACE, "clustering.n_clusters")
+
+
+def heatmap_panel(analysis: Analysis) -> None:
+    def run(effort: Effort) -> None:
+        rows, k = analysis.training.rows, analysis.clustering.n_clusters
+        start = partial(tuning_grid, rows, analysis.preparation, k, effort, analysis.seed)
+        jobs.ensure("grid", analysis, _GRID, start, effort)
+
+    if jobs.find("grid") is None:
+        run(QUICK)
+    job = jobs.find("grid")
+    assert job is not None
+    name = controls.chosen_metric(analysis)
+    metric, statistic = METRICS[name], st.session_state.get("statistic") or STATISTICS[0]
+    st.markdown(f"**{metric.title}** at each β and partition", help=metric.help)
+
+    def draw(grid: Grid) -> None:
+        view = grid.heatmap(name, statistic)
+        reverse = not metric.higher_is_better and statistic != "Deviation"
+        charts.show(
+            tuning_charts.heatmap(view, metric, analysis.clustering.weighting, reverse),
+            "heatmap",
+            f"{metric.title} by β and partition",
+            on_select=_move_sliders,
+            selection_mode="points",
+        )
+        st.caption(_references(view, metric), help=_method(grid, len(analysis.training.rows)))
+
+    jobs.watch(job, "Sweeping β and partition", draw)
+    with st.container(horizontal=True):
+        with st.popover("Measure", icon=":material/straighten:"):
+            controls.metric_picker(analysis)
+            st.segmented_control(
+                "Over the restarts",
+                STATISTICS,
+                default=STATISTICS[0],
+                required=True,
+                key="statistic",
+                persist_state="session",
+            )
+        if job.variant == FULL and job.running:
+            st.button("Cancel refining", on_click=run, args=(QUICK,))
+        else:
+            st.button(
+                "Refine",
+                icon=":material/grid_on:",
+                on_click=run,
+                args=(FULL,),
+                disabled=job.variant == FULL,
+                help="Five splits, ten restarts and more partitions: slower, with less noise.",
+            )
+
+
+def _move_sliders() -> None:
+    if points := st.session_state["heatmap"]["selection"]["points"]:
+        beta, partition = points[-1]["customdata"]
+        cell = {"beta": float(beta), "partition": int(partition), "learned": False}
+        state.change(lambda analysis: analysis.with_clustering(None, **cell))
+        # The click belongs to the fragment, but the sliders are outside it.
+        st.rerun()
+
+
+def _references(view: Heatmap, metric: Metric) -> str:
+    text = f"Plain K-means (β 0.5) scores {metric.show(view.plain_kmeans)}"
+    if view.baseline is not None:
+        text += f", no information {metric.show(view.baseline)}"
+    text += f"; luck moves a cell by about {metric.show(view.noise)}."
+    if view.flat_betas == (view.betas[0], view.betas[-1]):
+        return text + " The cells differ only by noise."
+    if view.flat_betas is not None:
+        text += " From β {:g} to {:g}, the differences are no larger than noise.".format(
+            *view.flat_betas
+        )
+    return text
+
+
+def _method(grid: Grid, n_training: int) -> str:
+    sample = f"a sample of {grid.n_rows:,} of " if grid.n_rows < n_training else ""
+    splits = "one split" if grid.effort.n_splits == 1 else f"{grid.effort.n_splits} folds"
+    return (
+        f"Held-out scores from {splits} of {sample}the {n_training:,} training claims, with "
+        f"{grid.effort.n_restarts} restarts. The claims behind the sentence above play no part, so "
+        "picking the best cell cannot flatter it. Without labels, all cells are measured in the "
+        "same unweighted space."
+    )

@@ -1,0 +1,101 @@
+"""The tab's analysis. Nothing here is shared between visitors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.claims.options import ReadOptions
+from engine.claims.reader import parse_claims
+from engine.claims.sample import sample_claims
+from engine.errors import AmbiguousFileError, InputError
+from engine.output.tables import Export
+from pages.components import jobs
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's bytes, kept so that it can be read again in another way."""
+
+    name: str
+    content: bytes
+    options: ReadOptions = ReadOptions()
+    synthetic: bool = False
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A file that could not be read yet. The open analysis stays as it was."""
+
+    source: Source
+    error: InputError
+
+    @property
+    def question(self) -> AmbiguousFileError | None:
+        return self.error if isinstance(self.error, AmbiguousFileError) else None
+
+
+def current() -> Analysis | None:
+    analysis: Analysis | None = st.session_state.get("analysis")
+    return analysis
+
+
+def source() -> Source:
+    opened: Source = st.session_state["source"]
+    return opened
+
+
+def unread() -> Unread | None:
+    waiting: Unread | None = st.session_state.get("unread")
+    return waiting
+
+
+def require_analysis() -> Analysis:
+    if (analysis := current()) is None:
+        st.info("Open some claims first.", icon=":material/info:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Open the sample", type="primary", on_click=open_sample)
+            st.page_link("pages/claims.py", label="Upload a file", icon=":material/upload:")
+        st.stop()
+    return analysis
+
+
+def change(edit: Callable[[Analysis], Analysis]) -> None:
+    """Apply an edit. If the engine refuses it, keep the analysis and say why."""
+    try:
+        _keep(edit(st.session_state["analysis"]))
+    except InputError as error:
+        st.session_state["refusal"] = str(error)
+
+
+def take_refusal() -> str | None:
+    refusal: str | None = st.session_state.pop("refusal", None)
+    return refusal
+
+
+def open_sample() -> None:
+    content = Export(sample_claims()).to_bytes("csv")
+    open_source(Source("synthetic_sample.csv", content, synthetic=True))
+
+
+def open_source(new: Source) -> None:
+    """Read a file. Reading the open one again keeps the roles and settings that still apply."""
+    try:
+        with st.spinner("Reading the claims"):
+            claims = replace(
+                parse_claims(new.content, new.name, new.options), synthetic=new.synthetic
+            )
+            analysis = current()
+            is_reread = analysis is not None and analysis.claims.sha256 == claims.sha256
+            analysis = analysis.reread(claims) if analysis and is_reread else Analysis.start(claims)
+    except InputError as error:
+        st.session_state["unread"] = Unread(new, error)
+        return
+    st.session_state.update(source=new, unread=None)
+    _keep(analysis)
+
+
+def _keep(analysis: Analysis) -> None:
+    st.session_state["analysis"] = analysis
+    jobs.drop_stale(analysis)

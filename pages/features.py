@@ -1,0 +1,104 @@
+"""Which columns count, and in what order?"""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.features.encodings import encodings_for
+from engine.features.rankers import RANKERS, rankers_for
+from pages.components import charts, controls, feature_charts, state
+from pages.components.text import plain
+
+analysis = state.require_analysis()
+preparation, weighting = analysis.preparation, analysis.clustering.weighting
+
+
+def prepared(setting: str) -> Any:
+    return lambda a, value: a.changed(preparation=replace(a.preparation, **{setting: value}))
+
+
+def keep_top(before: Analysis, count: int) -> Analysis:
+    top_n = count if count < len(before.features) else None
+    return before.changed(preparation=replace(before.preparation, top_n=top_n))
+
+
+def choose(before: Analysis, names: list[str]) -> Analysis:
+    return before.changed(features=tuple(name for name in before.offered if name in names))
+
+
+ranking, encoding, top = st.columns(3, gap="large")
+with ranking:
+    controls.choice(
+        "Rank by",
+        "ranking",
+        preparation.ranking,
+        rankers_for(analysis.n_classes),
+        prepared("ranking"),
+    )
+with encoding:
+    controls.choice(
+        "Encode as",
+        "encoding",
+        preparation.encoding,
+        encodings_for(analysis.n_classes),
+        prepared("encoding"),
+    )
+with top:
+    controls.setting(
+        st.slider,
+        "Keep only the top",
+        "top_n",
+        max(1, analysis.n_features),
+        keep_top,
+        min_value=1,
+        max_value=max(2, len(analysis.features)),
+        disabled=len(analysis.features) < 2,
+    )
+if preparation.ranking == "own":
+    controls.setting(
+        st.multiselect,
+        "These come first, in the order that you pick them; the rest follow in file order",
+        "own_order",
+        [name for name in preparation.own_order if name in analysis.features],
+        lambda a, names: prepared("own_order")(a, tuple(names)),
+        options=analysis.features,
+    )
+
+chart, chooser = st.columns([3, 2], gap="large")
+with chooser:
+    controls.setting(
+        st.multiselect,
+        f"**{len(analysis.features)} of {len(analysis.offered)} features in use**",
+        "features",
+        list(analysis.features),
+        choose,
+        options=list(analysis.offered),
+        wrap=True,
+    )
+    if analysis.left_out:
+        st.markdown("**Left out by default.** To overrule, add one above.")
+        st.caption(
+            "\n".join(
+                f"- **{plain(name)}**: {plain(why)}" for name, why in analysis.left_out.items()
+            )
+        )
+with chart:
+    with st.spinner("Ranking the features"):
+        importances = analysis.space.ranking
+    ranker = RANKERS[preparation.ranking]
+    st.markdown("**The ranking**")
+    partition = None if weighting.learned else weighting.partition
+    bars = feature_charts.feature_bars(
+        importances, ranker.title, analysis.n_features, partition, weighting.beta
+    )
+    charts.show(bars, "ranking_chart", "Features by importance, with the partition")
+    n_training = len(analysis.training.rows)
+    is_sampled = ranker.most_rows is not None and ranker.most_rows < n_training
+    st.caption(
+        f"Ranked on {f'a sample of {ranker.most_rows:,} of ' if is_sampled else ''}the "
+        f"{n_training:,} training claims."
+        + f" The top {feature_charts.MOST_BARS} are shown."
+        * (len(importances) > feature_charts.MOST_BARS)
+    )

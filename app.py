@@ -17,7 +17,7 @@ def main() -> None:
             st.Page("pages/clusters.py", title="Clusters"),
         ],
     }
-    frame.show(st.navigation(sections, expanded=True))
+    frame.show(sections)
 
 
 # Without `st.App`, a link straight to a page would skip this file.

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, Locator, sync_playwright
+from playwright.sync_api import Browser, Locator, Route, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 _BUSY = "[data-test-script-state=running], [data-testid=stProgress], [data-testid=stSkeleton]"
-_PATIENCE_SECONDS = 180
+_PATIENCE_SECONDS = 60
 
 
 def chromium_path() -> str | None:
@@ -60,15 +60,16 @@ class Visitor:
             viewport={"width": 1280, "height": 860}, color_scheme="dark" if dark else "light"
         )
         self.outside_requests: list[str] = []
-        context.route(
-            lambda url: urlsplit(url).hostname not in ("127.0.0.1", None),
-            lambda route: (self.outside_requests.append(route.request.url), route.abort())[1],
-        )
+        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._refuse)
         self.page = context.new_page()
         self.page.set_default_timeout(_PATIENCE_SECONDS * 1000)
         self.page.goto(address)
         self.page.get_by_test_id("stMainBlockContainer").get_by_role("heading").first.wait_for()
         self.settle()
+
+    def _refuse(self, route: Route) -> None:
+        self.outside_requests.append(route.request.url)
+        route.abort()
 
     def settle(self) -> None:
         """Wait until no script or job has been running for a while."""

@@ -12,22 +12,29 @@ import streamlit as st
 st.title("Empty")
 st.write(st.slider("beta", 0.0, 1.0, 0.9, 0.05, key="beta"))
 """
-# Resolves after the script has ended, every chart has been redrawn, and one more frame is out.
+# Stops once the answer's text has changed, the script has ended, every chart has been drawn
+# again, and one more frame is out.
 _STOPWATCH = """() => {
-  const app = document.querySelector('[data-testid=stApp]');
-  const charts = [...document.querySelectorAll('.js-plotly-plot')];
-  const drawn = charts.map(chart => new Promise(done => chart.once('plotly_afterplot', done)));
-  const ended = new Promise(done => {
-    let ran = false;
-    new MutationObserver((changes, observer) => {
-      ran ||= app.dataset.testScriptState === 'running' || changes.some(c => c.oldValue === 'running');
-      if (ran && app.dataset.testScriptState === 'notRunning') { observer.disconnect(); done(); }
-    }).observe(app, {attributeFilter: ['data-test-script-state'], attributeOldValue: true});
-  });
-  const released = new Promise(done =>
-    addEventListener('pointerup', () => done(performance.now()), {once: true, capture: true}));
-  window.lap = Promise.all([released, ended, ...drawn]).then(([start]) => new Promise(done =>
-    requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)))));
+  const all = selector => [...document.querySelectorAll(selector)];
+  const answer = () => all('[data-testid=stMarkdown]').map(text => text.textContent).join();
+  const oldAnswer = answer();
+  const undrawn = new Set(all('[data-testid=stEChartsChart]'));
+  for (const canvas of all('[data-testid=stEChartsChart] canvas')) {
+    const context = canvas.getContext('2d');
+    context.clearRect = (...area) => {
+      undrawn.delete(canvas.closest('[data-testid=stEChartsChart]'));
+      CanvasRenderingContext2D.prototype.clearRect.apply(context, area);
+    };
+  }
+  const repainted = () => answer() !== oldAnswer && !undrawn.size
+    && all('[data-test-script-state=notRunning]').length;
+  window.lap = null;
+  addEventListener('pointerup', () => {
+    const start = performance.now();
+    const stop = () => setTimeout(() => window.lap = performance.now() - start);
+    const look = () => repainted() ? requestAnimationFrame(stop) : setTimeout(look, 2);
+    look();
+  }, {once: true, capture: true});
 }"""
 _POSITIONS = (0.3, 0.75, 0.45, 0.85, 0.2, 0.6, 0.9, 0.4, 0.7)
 
@@ -47,7 +54,7 @@ def _drag(visitor: Visitor, key: str, position: float) -> float:
     page.wait_for_timeout(100)
     page.evaluate(_STOPWATCH)
     page.mouse.up()
-    seconds = float(page.evaluate("window.lap")) / 1000
+    seconds = float(page.wait_for_function("window.lap", polling=300).json_value()) / 1000
     visitor.settle()
     return seconds
 
@@ -59,6 +66,7 @@ def time_sliders(job: str, claims: Path = DATA / "carclaims.csv", target: float 
             analyst, control = Visitor(browser, dashboard), Visitor(browser, empty_page)
             analyst.upload(claims)
             analyst.go_to("Tune")
+            assert analyst.page.get_by_test_id("stEChartsChart").count() == 2
             for key in ("beta", "partition"):
                 laps = [(_drag(analyst, key, at), _drag(control, "beta", at)) for at in _POSITIONS]
                 ours, empty = map(statistics.median, zip(*laps, strict=True))

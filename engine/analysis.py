@@ -92,8 +92,8 @@ class Analysis:
         elif self.n_classes > 2:
             n_clusters, beta = self.n_classes, 0.9
         else:
-            counts = self.outcome.counts
-            n_clusters, beta = min(16, counts.sum() // 60, counts.min() // 8), 0.9
+            # With fewer than 30 frauds each, clusters have too few held-out ones to earn a flag.
+            n_clusters, beta = min(16, int(self.outcome.counts.min()) // 30), 0.9
         weighting = Weighting(beta, min(4, max(1, len(features) // 2)))
         clustering = ClusterSettings(int(np.clip(n_clusters, 2, self.most_clusters)), weighting)
         return self.changed(features=features, preparation=preparation, clustering=clustering)
@@ -134,6 +134,13 @@ class Analysis:
             and not removed & set(feature.columns)
         ]
         return self.changed(features=tuple(features))
+
+    def with_flagged(self, numbers: list[int]) -> "Analysis":
+        """With exactly these clusters flagged, overruling the rule where it disagrees."""
+        rule = replace(self.flag_rule, overrides=())
+        by_rule = self.changed(flag_rule=rule).flags.clusters["flagged"]
+        overrides = tuple((n, not on) for n, on in by_rule.items() if on != (n in numbers))
+        return self.changed(flag_rule=replace(rule, overrides=overrides))
 
     def recast(self, claims: Claims, roles: Roles) -> "Analysis":
         """The same work with other roles. A new label starts afresh."""

@@ -1,5 +1,6 @@
 """Compiling the kernels ahead of the first click."""
 
+import gc
 import threading
 from functools import cache
 
@@ -36,3 +37,7 @@ def _rehearse() -> None:
     close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
     for X in (close, np.asfortranarray(close)):
         WeightedKMeans(3, random_state=0).fit(X)
+    # Streamlit collects garbage after every click. Walking all that the libraries and the compiler
+    # keep for good would take longer than the click itself.
+    gc.collect()
+    gc.freeze()

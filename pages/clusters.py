@@ -71,8 +71,9 @@ groups, claims = st.tabs(["Clusters", "Claims"], key="clusters_tab", on_change="
 with groups:
     bars = feature_charts.cluster_bars(summary, base_rate, analysis.flag_rule.small_share)
     charts.show(bars, "cluster_bars", "The clusters side by side")
-    flag_controls.cluster_table(analysis, summary)
+    flag_controls.flag_picker(analysis, summary)
     flag_controls.rule_settings(analysis)
+    flag_controls.cluster_table(summary)
 
 if scoring.running or scoring.failure or scoring.latest.result is None:
     with downloads:

@@ -88,11 +88,9 @@ with chart:
     with st.spinner("Ranking the features"):
         importances = analysis.space.ranking
     ranker = RANKERS[preparation.ranking]
-    st.markdown("**The ranking**")
+    st.markdown("**The ranking.** Features above the line get weight β, those below 1 − β.")
     partition = None if weighting.learned else weighting.partition
-    bars = feature_charts.feature_bars(
-        importances, ranker.title, analysis.n_features, partition, weighting.beta
-    )
+    bars = feature_charts.feature_bars(importances, ranker.title, analysis.n_features, partition)
     charts.show(bars, "ranking_chart", "Features by importance, with the partition")
     n_training = len(analysis.training.rows)
     is_sampled = ranker.most_rows is not None and ranker.most_rows < n_training

@@ -72,7 +72,7 @@ class DateParts:
         """In 24/01/05 to 24/12/31 the last part varies like a day and the first like a year."""
         short = (self.digits[0] == 2) & (self.digits[1] > 0) & (self.digits[2] == 2)
         first, _, third = (np.unique(part[short]) for part in self.numbers)
-        return len(third) > max(5, len(first)) and third.max() <= 31
+        return len(third) > max(5, len(first)) and bool(third.max() <= 31)
 
 
 def split_dates(texts: Texts) -> DateParts:

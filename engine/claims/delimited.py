@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,9 +26,14 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
 
 def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
+    # Any of these that decodes will do, in this order. Left to its own sense of what looks like
+    # language, the library takes some UTF-8 tables for Windows-1252 and refuses others.
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     text = "" if match is None else str(match).removeprefix("\ufeff")
-    if match is None or "\0" in text[:40]:
+    if match is None or text[:100].count("\0") > len(text[:100]) / 4:
         raise InputError(
             "The file is not a table of UTF-8, UTF-16 or Windows-1252 text: "
             'save it as "CSV UTF-8", Excel or Parquet.'
@@ -45,7 +51,7 @@ def _find_dialect(text: str, delimiter: str | None) -> dict[str, Any]:
     lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS].lstrip("\r\n"))[:_SAMPLE_LINES]
     if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
         delimiter = delimiter or declared[1]
-    sample = "\n".join(re.sub(" +", " ", line).strip(" ") for line in lines if line.strip())
+    sample = "\n".join(re.sub("[ \0]+", " ", line).strip(" ") for line in lines if line.strip())
     candidates = [delimiter] if delimiter else list(DELIMITERS.values())
     found = clevercsv.Detector().detect(sample, delimiters=candidates)
     delimiter = delimiter or (found.delimiter if found else "")

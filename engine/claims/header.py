@@ -88,4 +88,5 @@ def _votes(row: list[str], columns: list[_Column]) -> int:
 def _is_units(row: list[str], columns: list[_Column]) -> bool:
     """A second header row, such as "USD" or "(years)": words over values, and nothing else."""
     votes = [column.vote(cell) for cell, column in zip(row, columns, strict=True)]
-    return min(votes) >= 0 and votes.count(3) >= 2
+    is_sparse = 2 * sum(map(bool, row)) <= len(row)
+    return min(votes) >= 0 and votes.count(3) >= (1 if is_sparse else 2)

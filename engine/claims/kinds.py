@@ -153,7 +153,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     known = values[~np.isnan(values)] if np.isnan(values).any() else values
     if kind is not None or not len(known):
         return column
-    if suggests(name, "date") and not suggests(name, "amount"):
+    if suggests(name, "date") and not suggests(name, "running total"):
         dates = dates_from_numbers(values)
         if (~np.isnat(dates)).sum() >= 0.95 * len(known) and np.median(known) > 15_000:
             unreadable = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))
@@ -162,7 +162,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     if (known != np.floor(known)).any():
         return column
     is_named = any(suggests(name, hint) for hint in ("identifier", "code", "zip"))
-    if not is_named and suggests(name, "amount"):
+    if not is_named and suggests(name, "amount") and known.max() < _LONGEST_EXACT_NUMBER:
         return column
     if _counts_rows(name, known):
         return Column(name, Kind.IDENTIFIER, column.written, _strings(column.written))

@@ -27,6 +27,7 @@ _HINTS = {
     "outcome": r"^(label|target|class|outcome|y|etiqueta|classe|klasse)$",
     "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
     "share": r"perc\w*|pct|ratio|rate|share|count|number",
+    "running total": r"to date|\w*amount|amt|days",
     "history": r"prior|previous|past|history|score|count",
     "flag": r"\w*flag$",
     "claim": r"\w*claim\w*|clm|incident|accident|acidente|loss|siniestro|sinistr[eo]|schaden\w*",

@@ -27,7 +27,8 @@ def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
             raise InputError(f'There is no sheet "{sheet_name}": choose from {", ".join(names)}.')
         visible = [table.name for table in tables if table.visible == SheetVisibleEnum.Visible]
         candidates = (visible or names) if sheet_name is None else [sheet_name]
-        sheet = max(map(workbook.get_sheet_by_name, candidates), key=_cell_count, default=None)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
+        sheet = max(sheets, key=_cell_count, default=None)
     except CalamineError as error:
         raise InputError(
             "The workbook is damaged, locked with a password or not a spreadsheet: "

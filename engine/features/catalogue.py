@@ -45,7 +45,7 @@ class Feature:
         if self.part in ("hour", "year"):
             return (dates.hour if self.part == "hour" else dates.year).astype(np.float64)
         codes, names = (
-            (dates.month - 1, _MONTHS) if self.part == "month" else (dates.weekday, _WEEKDAYS)
+            (dates.month - 1, _MONTHS) if self.part == "month" else (dates.day_of_week, _WEEKDAYS)
         )
         return pd.Series(
             pd.Categorical.from_codes(codes.fillna(-1).to_numpy(np.int8), pd.Index(names))

@@ -9,8 +9,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: sums keep their order, and NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
-_UNCOUNTED = _OPTIONS | {"_nrt": False}
-_INLINED = _UNCOUNTED | {
+_UNCOUNTED: dict[str, Any] = _OPTIONS | {"_nrt": False}
+_INLINED: dict[str, Any] = _UNCOUNTED | {
     "cache": False,
     "forceinline": True,
     "no_cpython_wrapper": True,

@@ -49,7 +49,9 @@ def to_tiles(X: Array, dtype: DTypeLike = np.float32, origin: Array | None = Non
     n_rows, n_columns = X.shape
     if origin is None:
         sample = np.sort(X[:: max(1, n_rows // _MEDIAN_SAMPLE)], axis=0)
-        origin = sample[len(sample) // 2].astype(np.float64)
+        origin = sample[len(sample) // 2]
+    # A fresh array: a read-only one would have every kernel compiled again.
+    origin = np.array(origin, np.float64)
     n_tiles = -(-n_rows // LANES)
     values = aligned_zeros((n_tiles, n_columns, LANES), dtype)
     moments = np.zeros((-(-n_tiles // BLOCK_TILES), 2, n_columns))

@@ -1,13 +1,18 @@
-"""The palette, and the one way in which a Plotly figure reaches a page.
+"""The palette, and the one way in which a chart reaches a page.
 
-Figures are plain dictionaries: building them from Plotly's classes takes longer than a refit.
+Charts are ECharts options. Streamlit updates those in place, where it rebuilds a Plotly figure on
+every change, which made a slider several times slower.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
-Figure = dict[str, Any]
+
+class Figure(NamedTuple):
+    options: dict[str, Any]
+    height: int
+
 
 # From the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. Sixteen colours cannot all
 # be told apart by everyone, so clusters always carry their number as well.
@@ -16,7 +21,7 @@ _CLUSTERS = (
     "#CC6677 #E69F00 #AA4499 #009E73 #56B4E9 #999933 #6C63C7 #44AA99 "
     "#EE8866 #0072B2 #DDCC77 #B0487A #88CCEE #3E9651 #FFAABB #8A97A5"
 ).split()
-SEQUENTIAL = "Viridis"
+VIRIDIS = ["#440154", "#414487", "#2A788E", "#22A884", "#7AD151", "#FDE725"]
 
 
 def cluster_colour(cluster: int) -> str:
@@ -24,11 +29,15 @@ def cluster_colour(cluster: int) -> str:
     return _CLUSTERS[cluster % len(_CLUSTERS)]
 
 
-def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:
-    margin = {"l": 0, "r": 0, "t": 10, "b": 0}
-    defaults = {"height": height, "margin": margin, "showlegend": False, "dragmode": False}
-    return {"data": traces, "layout": defaults | layout}
+def axis(kind: str, title: str = "", **options: Any) -> dict[str, Any]:
+    return {"type": kind, "name": title, "nameLocation": "middle", "nameGap": 28} | options
+
+
+def figure(series: list[dict[str, Any]], height: int, **options: Any) -> Figure:
+    grid = {"left": 4, "right": 8, "top": 8, "bottom": 4, "outerBoundsMode": "same"}
+    defaults = {"animation": False, "grid": grid | options.pop("grid", {}), "tooltip": {}}
+    return Figure(defaults | options | {"series": series}, height)
 
 
 def show(chart: Figure, key: str, description: str, **options: Any) -> None:
-    st.plotly_chart(chart, key=key, alt=description, config={"displayModeBar": False}, **options)
+    st.echarts_chart(chart.options, height=chart.height, key=key, alt=description, **options)

@@ -1,104 +1,89 @@
 """Figures of features and clusters."""
 
+from typing import Any
+
 import pandas as pd
 
-from pages.components.charts import FRAUD, GENUINE, MUTED, Figure, cluster_colour, figure
-from pages.components.text import chart_label
+from pages.components.charts import FRAUD, GENUINE, MUTED, Figure, axis, cluster_colour, figure
 
 MOST_BARS = 60
 
 
-def feature_bars(
-    values: pd.Series, title: str, kept: int, partition: int | None = None, beta: float = 0.5
-) -> Figure:
+def _rule(text: str, position: str, **place: float) -> dict[str, Any]:
+    """A dashed line across a chart."""
+    label = {"formatter": text, "position": position, "color": FRAUD, "rotate": 0}
+    style = {"color": FRAUD, "width": 1.5, "type": "dashed"}
+    return {
+        "silent": True,
+        "symbol": "none",
+        "precision": 4,
+        "data": [place],
+        "label": label,
+        "lineStyle": style,
+    }
+
+
+def feature_bars(values: pd.Series, title: str, kept: int, partition: int | None = None) -> Figure:
     """Features from the top down. Those past `kept` fade, and a line marks the partition."""
     values = values.head(MOST_BARS)
-    places = list(range(len(values)))
     leading = len(values) if partition is None else partition
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values.fillna(1),
-        "y": places,
-        "marker": {
-            "color": [GENUINE if place < leading else MUTED for place in places],
-            "opacity": [1 if place < kept else 0.25 for place in places],
-        },
-        "hovertemplate": "%{x:.3g}<extra></extra>",
-    }
-    cut: dict[str, object] = {}
+    bars = [
+        {
+            "value": value,
+            "itemStyle": {
+                "color": GENUINE if place < leading else MUTED,
+                "opacity": 1 if place < kept else 0.25,
+            },
+        }
+        for place, value in enumerate(values.fillna(1))
+    ]
+    series: list[dict[str, Any]] = [{"type": "bar", "data": bars}]
     if partition is not None and partition <= len(values):
-        line = {
-            "type": "line",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "y0": partition - 0.5,
-            "y1": partition - 0.5,
-        }
-        note = {
-            "xref": "paper",
-            "x": 1,
-            "y": partition - 0.5,
-            "yanchor": "top",
-            "align": "right",
-            "showarrow": False,
-        }
-        text = f"Partition {partition}<br>weight {beta:g} above, {1 - beta:.2g} below"
-        cut = {
-            "shapes": [line | {"line": {"color": FRAUD, "dash": "dash", "width": 2}}],
-            "annotations": [note | {"text": text, "font": {"color": FRAUD}}],
-        }
-    names = [chart_label(name) for name in values.index]
+        cut = _rule(f"Partition {partition}", "insideEndBottom", yAxis=partition)
+        series.append({"type": "line", "yAxisIndex": 1, "data": [], "markLine": cut})
+    names = {"width": 230, "overflow": "truncate", "interval": 0}
     return figure(
-        [bars],
-        70 + 21 * max(len(values), 6),
-        xaxis={"title": {"text": title}, "side": "top", "visible": bool(values.notna().any())},
-        yaxis={
-            "tickvals": places,
-            "ticktext": names,
-            "range": [len(values) - 0.4, -0.6],
-            "zeroline": False,
-            "showgrid": False,
-        },
-        **cut,
+        series,
+        70 + 22 * max(len(values), 6),
+        grid={"right": 16},
+        tooltip={"valueFormatter": "%.3f", "show": bool(values.notna().any())},
+        xAxis=axis("value", title, position="top", splitNumber=4, show=bool(values.notna().any())),
+        yAxis=[
+            axis("category", data=list(values.index), inverse=True, axisLabel=names),
+            axis("value", show=False, inverse=True, min=0, max=len(values)),
+        ],
     )
 
 
 def cluster_bars(summary: pd.DataFrame, base_rate: float | None, small_share: float) -> Figure:
     """Each cluster's held-out rate with its interval, or without labels its share of the claims."""
-    heights = summary["share" if base_rate is None else "fraud_rate"]
-    bars = {
-        "type": "bar",
-        "x": [
-            f"⚑ {number}" if flagged else str(number)
-            for number, flagged in summary["flagged"].items()
-        ],
-        "y": heights,
-        "marker": {"color": [cluster_colour(number - 1) for number in summary.index]},
-        "hovertemplate": "Cluster %{x}: %{y:.1%}<extra></extra>",
-    }
+    heights = summary["share" if base_rate is None else "fraud_rate"].fillna(0)
+    bars = [
+        {"value": height, "itemStyle": {"color": cluster_colour(n - 1)}}
+        for n, height in heights.items()
+    ]
     level, note, title = small_share, "Small below this line", "Share of claims"
+    intervals = []
     if base_rate is not None:
-        level, note, title = base_rate, f"All held-out claims: {base_rate:.1%}", "Held-out rate"
-        above, below = summary["rate_high"] - heights, heights - summary["rate_low"]
-        bars["error_y"] = {"array": above, "arrayminus": below, "color": MUTED, "thickness": 1.2}
-    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    return figure(
-        [bars],
-        230,
-        xaxis={"type": "category", "title": {"text": "Cluster (⚑ flagged)"}},
-        yaxis={"title": {"text": title}, "tickformat": ".0%", "rangemode": "tozero"},
-        shapes=[line | {"line": {"color": FRAUD, "dash": "dash", "width": 1.5}}],
-        annotations=[
+        level, note, title = base_rate, f"Base rate {base_rate:.1%}", "Held-out rate"
+        intervals = [
             {
-                "xref": "paper",
-                "yref": "paper",
-                "x": 1,
-                "y": 1,
-                "text": f"- - {note}",
-                "showarrow": False,
-                "font": {"color": FRAUD},
+                "type": "line",
+                "data": [[place, row.rate_low], [place, row.rate_high]],
+                "color": MUTED,
             }
+            | {"symbol": "rect", "symbolSize": [10, 2], "showSymbol": True, "silent": True, "z": 5}
+            for place, row in enumerate(summary.itertuples())
+            if row.held_out_claims
+        ]
+    names = [f"⚑ {n}" if flagged else str(n) for n, flagged in summary["flagged"].items()]
+    return figure(
+        [
+            {"type": "bar", "data": bars, "markLine": _rule(note, "insideEndTop", yAxis=level)},
+            *intervals,
         ],
+        240,
+        tooltip={"valueFormatter": "percent"},
+        xAxis=axis("category", "Cluster (⚑ flagged)", data=names, axisLabel={"interval": 0}),
+        yAxis=axis("value", title, axisLabel={"formatter": "percent"}, nameGap=42, splitNumber=4),
     )

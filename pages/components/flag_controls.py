@@ -14,13 +14,28 @@ def _ruled(analysis: Analysis, **changes: Any) -> Analysis:
     return analysis.changed(flag_rule=replace(analysis.flag_rule, **changes))
 
 
-def cluster_table(analysis: Analysis, summary: pd.DataFrame) -> None:
-    def overrule(flags: dict[int, bool]) -> None:
-        changed = {int(n): on for n, on in flags.items() if on != summary.loc[n, "flagged"]}
-        state.change(
-            lambda a: _ruled(a, overrides=tuple((dict(a.flag_rule.overrides) | changed).items()))
-        )
+def flag_picker(analysis: Analysis, summary: pd.DataFrame) -> None:
+    controls.setting(
+        st.pills,
+        "Flagged clusters: click one to overrule the rule",
+        "flagged",
+        summary.index[summary["flagged"]].tolist(),
+        lambda a, numbers: a.with_flagged(numbers),
+        options=summary.index.tolist(),
+        selection_mode="multi",
+    )
+    if analysis.flag_rule.overrides:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Undo my flags", on_click=state.change, args=(lambda a: _ruled(a, overrides=()),)
+            )
+            if analysis.outcome is not None:
+                st.caption(
+                    "Clusters picked after seeing their rates make the figures above optimistic."
+                )
 
+
+def cluster_table(summary: pd.DataFrame) -> None:
     table = summary.assign(number=summary.index)
     if "fraud_rate" in table:
         table["rate"] = [
@@ -31,9 +46,7 @@ def cluster_table(analysis: Analysis, summary: pd.DataFrame) -> None:
         ]
     config = st.column_config
     columns = {
-        "flagged": config.CheckboxColumn(
-            "Flag", width=65, help="Tick or untick to overrule the rule."
-        ),
+        "flagged": config.CheckboxColumn("Flagged", width=65),
         "number": config.NumberColumn("Cluster", width=60),
         "claims": config.NumberColumn("Claims", format="%,d", width=65),
         "rate": config.TextColumn(
@@ -50,15 +63,8 @@ def cluster_table(analysis: Analysis, summary: pd.DataFrame) -> None:
         ),
         "description": config.TextColumn("What marks it (share of its claims)", width=470),
     }
-    controls.editable(
-        table[[name for name in columns if name in table]],
-        "flagged",
-        f"flags_{analysis.fingerprint}",
-        overrule,
-        column_config=columns,
-        height="content",
-        row_height=64,
-    )
+    shown = table[[name for name in columns if name in table]]
+    st.dataframe(shown, column_config=columns, hide_index=True, height="content", row_height=64)
 
 
 def rule_settings(analysis: Analysis) -> None:
@@ -113,8 +119,3 @@ def rule_settings(analysis: Analysis) -> None:
                 step=0.25,
                 help="Flag a cluster only if its rate is at least this many times the base rate.",
             )
-    if rule.overrides:
-        st.button("Undo my flags", on_click=state.change, args=(lambda a: _ruled(a, overrides=()),))
-        st.caption(
-            "Clusters picked by hand after seeing their rates make the figures above optimistic."
-        )

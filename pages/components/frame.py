@@ -21,9 +21,11 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     yield
 
 
-def show(page: Any) -> None:
+def show(sections: dict[str, list[Any]]) -> None:
     icon = str(ASSETS / "icon.svg")
-    st.set_page_config(f"{page.title} · Claimscope", icon, layout="wide", initial_sidebar_state=220)
+    st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=210)
+    page = st.navigation(sections, expanded=True)
+    st.set_page_config(page_title=f"{page.title} · Claimscope")
     st.html(ASSETS / "style.css")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=icon)
     if (analysis := state.current()) is not None:

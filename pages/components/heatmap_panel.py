@@ -33,8 +33,7 @@ def heatmap_panel(analysis: Analysis) -> None:
             tuning_charts.heatmap(view, metric, analysis.clustering.weighting, reverse),
             "heatmap",
             f"{metric.title} by β and partition",
-            on_select=_move_sliders,
-            selection_mode="points",
+            on_select=partial(_move_sliders, view),
         )
         st.caption(_references(view, metric), help=_method(grid, len(analysis.training.rows)))
 
@@ -63,11 +62,12 @@ def heatmap_panel(analysis: Analysis) -> None:
             )
 
 
-def _move_sliders() -> None:
-    if points := st.session_state["heatmap"]["selection"]["points"]:
-        beta, partition = points[-1]["customdata"]
-        cell = {"beta": float(beta), "partition": int(partition), "learned": False}
-        state.change(lambda analysis: analysis.with_clustering(None, **cell))
+def _move_sliders(view: Heatmap) -> None:
+    # A second click on the same cell arrives as an empty selection.
+    for group in st.session_state["heatmap"]["selection"]["selected"]:
+        st.session_state["clicked_cell"] = group["data_indices"][-1]
+    if (cell := view.cell(st.session_state.get("clicked_cell"))) is not None:
+        state.change(lambda analysis: analysis.with_clustering(None, **vars(cell)))
         # The click belongs to the fragment, but the sliders are outside it.
         st.rerun()
 

@@ -1,9 +1,7 @@
 """Showing text from a user's file without letting it act as Markdown, HTML or a link."""
 
-import html
 import re
 
-_LONGEST_LABEL = 40
 # Links, emoji and icons are found after escapes are removed, so these are broken up as well.
 _ACTIVE = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
 
@@ -12,10 +10,3 @@ def plain(text: object) -> str:
     """For any Streamlit label or message, all of which read Markdown."""
     inert = _ACTIVE.sub("\N{WORD JOINER}", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", inert)
-
-
-def chart_label(text: object) -> str:
-    """For Plotly, which reads HTML."""
-    label = " ".join(str(text).split())
-    short = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
-    return html.escape(short, quote=False)

@@ -1,5 +1,7 @@
 """The Tune page's figures."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,177 +11,181 @@ from engine.evaluation.metrics import Metric
 from engine.evaluation.projection import Picture
 from engine.features.space import Weighting
 from engine.kernels.tiles import Array
-from pages.components.charts import (
-    FRAUD,
-    GENUINE,
-    MUTED,
-    SEQUENTIAL,
-    Figure,
-    cluster_colour,
-    figure,
-)
-from pages.components.text import chart_label
+from pages.components.charts import FRAUD, MUTED, VIRIDIS, Figure, axis, cluster_colour, figure
 
-_HEIGHT = 390
+_HEIGHT = 400
 _MOST_LABELLED_COLUMNS = 14
-
-
-def _number_format(metric: Metric) -> str:
-    return ".1%" if metric.percent else ".3f"
+_NO_RULES = {"axisLine": {"show": False}, "axisTick": {"show": False}, "splitLine": {"show": False}}
+_INK = "#1B2733"
 
 
 def heatmap(grid: Heatmap, metric: Metric, selected: Weighting, reverse: bool) -> Figure:
-    columns = np.arange(len(grid.partitions))
-    short = ".0%" if metric.percent else ".2f"
+    def cell(row: int, column: int, value: float) -> list[object]:
+        if np.isnan(value):
+            return [column, row, "-"]
+        text = f"{value:.0%}" if metric.percent else f"{value:.2f}"
+        tip = f"β {grid.betas[row]:g}, partition {grid.partitions[column]}: {metric.show(value)}"
+        return [column, row, round(value, 4), text, tip]
+
+    n_rows, n_columns = grid.values.shape
     cells = {
         "type": "heatmap",
-        "x": columns,
-        "y": grid.betas,
-        "z": grid.values,
-        "zmin": grid.colour_range[0],
-        "zmax": grid.colour_range[1],
-        "colorscale": SEQUENTIAL,
-        "reversescale": reverse,
-        "colorbar": {"thickness": 10, "tickformat": short, "outlinewidth": 0, "xpad": 4},
-        "xgap": 1,
-        "ygap": 1,
-        "hoverinfo": "skip",
-    }
-    # A heatmap reports no clicks, so a point sits on each cell. It carries the cell's text too.
-    values = grid.values.ravel()
-    targets = {
-        "type": "scatter",
-        "x": np.tile(columns, len(grid.betas)),
-        "y": np.repeat(grid.betas, len(columns)),
-        "customdata": [[beta, partition] for beta in grid.betas for partition in grid.partitions],
-        "hovertext": [f"{value:{_number_format(metric)}}" for value in values],
-        "hovertemplate": "β %{y}, partition %{customdata[1]}: %{hovertext}<extra></extra>",
-        "mode": "markers",
-        "marker": {"opacity": 0},
-        "selected": {"marker": {"opacity": 0}},
-        "unselected": {"marker": {"opacity": 0}},
-    }
-    if len(columns) <= _MOST_LABELLED_COLUMNS:
-        cells |= {"texttemplate": f"%{{z:{short}}}", "textfont": {"size": 10}}
-    x = float(np.interp(selected.partition, grid.partitions, columns))
-    box = {
-        "type": "rect",
-        "x0": x - 0.5,
-        "x1": x + 0.5,
-        "y0": selected.beta - 0.05,
-        "y1": selected.beta + 0.05,
-    }
-    marks = [
-        box | {"line": {"color": colour, "width": width}}
-        for colour, width in (("white", 5), (FRAUD, 3))
-    ]
-    axis = {"showgrid": False, "zeroline": False, "fixedrange": True}
-    return figure(
-        [cells, targets],
-        _HEIGHT,
-        shapes=[] if selected.learned else marks,
-        xaxis=axis
-        | {
-            "title": {"text": "Partition"},
-            "tickvals": columns,
-            "ticktext": grid.partitions,
-            "range": [-0.6, len(columns) - 0.4],
+        "data": [cell(row, column, value) for (row, column), value in np.ndenumerate(grid.values)],
+        "label": {
+            "show": n_columns <= _MOST_LABELLED_COLUMNS,
+            "formatter": "{@[3]}",
+            "fontSize": 11,
         },
-        yaxis=axis
-        | {"title": {"text": "β"}, "tickvals": grid.betas, "range": [grid.betas[0] - 0.06, 1.06]},
-        hovermode="closest",
-        hoverdistance=-1,
+        "selectedMode": "single",
+        "select": {"itemStyle": {"borderWidth": 0}},
+        "progressive": 0,
+    }
+    # The sliders stop between cells too, so the marker has continuous axes of its own.
+    x = float(np.interp(selected.partition, grid.partitions, range(n_columns)))
+    y = float(np.interp(selected.beta, grid.betas, range(n_rows)))
+    outline = [[x, y], [x + 1, y], [x + 1, y + 1], [x, y + 1], [x, y]]
+    marker = {"type": "line", "xAxisIndex": 1, "yAxisIndex": 1, "symbol": "none", "silent": True}
+    marker |= {"data": [] if selected.learned else outline, "clip": False, "z": 10}
+    low, high = grid.colour_range
+    return figure(
+        [
+            cells,
+            marker | {"lineStyle": {"color": "white", "width": 6, "cap": "square"}},
+            marker | {"lineStyle": {"color": FRAUD, "width": 3, "cap": "square"}},
+        ],
+        _HEIGHT,
+        grid={"left": 48, "right": 58, "top": 6, "bottom": 46, "outerBoundsMode": "none"},
+        tooltip={"formatter": "{@[4]}"},
+        xAxis=[
+            axis("category", "Partition", data=[str(p) for p in grid.partitions], **_NO_RULES),
+            axis("value", show=False, min=0, max=n_columns),
+        ],
+        yAxis=[
+            axis(
+                "category",
+                "β",
+                data=[f"{b:g}" for b in grid.betas],
+                nameRotate=0,
+                nameGap=34,
+                **_NO_RULES,
+            ),
+            axis("value", show=False, min=0, max=n_rows),
+        ],
+        visualMap={
+            "seriesIndex": 0,
+            "dimension": 2,
+            "min": low,
+            "max": high,
+            "text": [metric.show(high), metric.show(low)],
+            "inRange": {"color": VIRIDIS[::-1] if reverse else VIRIDIS},
+            "calculable": False,
+            "hoverLink": False,
+            "orient": "vertical",
+            "right": 0,
+            "top": 0,
+            "itemWidth": 10,
+            "itemHeight": _HEIGHT - 110,
+        },
     )
 
 
 def cluster_picture(picture: Picture, noun: str | None) -> Figure:
-    def points(
-        chosen: Array, name: str, symbol: str, size: int, opacity: float
-    ) -> dict[str, object]:
-        clusters = picture.clusters[chosen]
-        count = int(picture.clusters.max()) + 2
-        return {
-            "type": "scattergl",
-            "name": name,
-            "mode": "markers",
-            "x": picture.points[chosen, 0],
-            "y": picture.points[chosen, 1],
-            "customdata": clusters + 1,
-            "hovertemplate": f"Cluster %{{customdata}}, {name}<extra></extra>",
-            "marker": {
-                "color": clusters,
-                "colorscale": [[c / (count - 1), cluster_colour(c)] for c in range(count)],
-                "cmin": 0,
-                "cmax": count - 1,
-                "symbol": symbol,
-                "size": size,
-                "opacity": opacity,
-            },
-        }
+    def dots(chosen: Array, **style: Any) -> dict[str, Any]:
+        # A large series is one shape to the browser, where a small one is a shape per point.
+        as_one_shape = {"type": "scatter", "large": True, "largeThreshold": 0, "silent": True}
+        return as_one_shape | {"data": picture.points[chosen].tolist(), "symbolSize": 6} | style
 
-    traces = [points(~picture.is_fraud, "claim", "circle", 6, 0.5)]
-    if noun is not None:
-        traces.append(points(picture.is_fraud, "known case", "x", 9, 0.95))
-    numbers = [
-        {"x": x, "y": y, "text": str(cluster + 1), "showarrow": False, "borderpad": 1}
-        | {"font": {"color": "#1B2733", "size": 11}, "bgcolor": "rgba(255,255,255,0.85)"}
-        | {"bordercolor": cluster_colour(cluster)}
-        for cluster, (x, y) in picture.middles().items()
+    middles = picture.middles()
+    series = [
+        dots(
+            picture.clusters == cluster,
+            itemStyle={"color": cluster_colour(cluster), "opacity": 0.75},
+        )
+        for cluster in middles
     ]
+    if noun is not None:
+        series.append(
+            dots(picture.is_fraud, symbol="diamond", symbolSize=9, itemStyle={"color": FRAUD})
+        )
+    numbers = [
+        {
+            "name": str(cluster + 1),
+            "value": middle,
+            "itemStyle": {"borderColor": cluster_colour(cluster)},
+        }
+        for cluster, middle in middles.items()
+    ]
+    badges = {
+        "type": "scatter",
+        "data": numbers,
+        "symbolSize": 20,
+        "itemStyle": {"color": "white", "borderWidth": 2.5, "opacity": 0.95},
+        "label": {"show": True, "formatter": "{b}", "color": _INK, "fontSize": 11},
+        "z": 10,
+    }
+    hidden = axis("value", show=False, min=-0.04, max=1.04)
     return figure(
-        traces, _HEIGHT, xaxis={"visible": False}, yaxis={"visible": False}, annotations=numbers
+        [*series, badges], _HEIGHT, xAxis=hidden, yAxis=hidden, tooltip={"formatter": "Cluster {b}"}
     )
 
 
 def confusion_matrix(matrix: Array, classes: tuple[str, ...]) -> Figure:
-    places = list(range(len(classes)))
-    axis = {"tickvals": places, "ticktext": [chart_label(name) for name in classes]}
     cells = {
         "type": "heatmap",
-        "z": matrix,
-        "texttemplate": "%{z:,}",
-        "textfont": {"size": 16 if len(classes) < 6 else 10},
-        "colorscale": [[0, "#E3EEF5"], [1, GENUINE]],
-        "zmin": 0,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "skip",
+        "data": [
+            [actual, called, int(n), f"{n:,}"] for (called, actual), n in np.ndenumerate(matrix)
+        ],
+        "label": {
+            "show": True,
+            "formatter": "{@[3]}",
+            "color": _INK,
+            "fontSize": 16 if len(classes) < 6 else 10,
+        },
+        "silent": True,
     }
-    axis |= {"showgrid": False, "zeroline": False}
+    names = {
+        "data": list(classes),
+        "axisLabel": {"width": 110, "overflow": "truncate"},
+        **_NO_RULES,
+    }
+    shades = {"color": ["#E9F1F7", "#6FB3D6"]}
     return figure(
         [cells],
         340,
-        xaxis=axis | {"title": {"text": "Actual"}},
-        yaxis=axis | {"title": {"text": "Predicted"}, "autorange": "reversed"},
+        xAxis=axis("category", "Actual", **names),
+        yAxis=axis("category", "Predicted", inverse=True, **names),
+        visualMap={
+            "show": False,
+            "dimension": 2,
+            "min": 0,
+            "max": int(matrix.max()),
+            "inRange": shades,
+        },
     )
 
 
 def curves_against_k(curves: pd.DataFrame, metric_name: str, metric: Metric) -> Figure:
-    traces = []
+    series = []
     for position, (name, line) in enumerate(curves.groupby("line", sort=False)):
-        style = {"color": cluster_colour(position), "width": 2}
-        traces.append(
+        is_reference = name == KMEANS_LINE
+        series.append(
             {
-                "type": "scatter",
-                "mode": "lines+markers",
+                "type": "line",
                 "name": name,
-                "x": line["k"],
-                "y": line[metric_name],
-                "line": {"color": MUTED, "width": 4, "dash": "dot"}
-                if name == KMEANS_LINE
-                else style,
+                "data": [None if np.isnan(value) else value for value in line[metric_name]],
+                "color": MUTED if is_reference else cluster_colour(position),
+                "lineStyle": {"width": 4, "type": "dashed"} if is_reference else {"width": 2},
             }
         )
+    shown = "percent" if metric.percent else "%.2f"
     return figure(
-        traces,
+        series,
         _HEIGHT,
-        showlegend=True,
-        hovermode="x unified",
-        xaxis={
-            "title": {"text": "k, the number of clusters"},
-            "type": "log",
-            "tickvals": curves["k"].unique(),
-        },
-        yaxis={"title": {"text": metric.title}, "tickformat": _number_format(metric)},
+        grid={"top": 40},
+        legend={"top": 0},
+        tooltip={"trigger": "axis", "valueFormatter": shown},
+        xAxis=axis(
+            "category", "k, the number of clusters", data=[str(k) for k in curves["k"].unique()]
+        ),
+        yAxis=axis("value", metric.title, scale=True, axisLabel={"formatter": shown}, nameGap=45),
     )

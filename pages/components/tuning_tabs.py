@@ -39,7 +39,7 @@ def overview(analysis: Analysis) -> None:
         st.caption(
             f"{len(picture.points):,} of {len(analysis.claims):,} claims, flattened to keep "
             f"{picture.shown_share:.0%} of their spread."
-            + (f" A cross is a known {plain(noun)}." if noun else "")
+            + (f" A diamond is a known {plain(noun)}." if noun else "")
             + f" Centres come from {MOST_FITTING_ROWS:,} sampled claims."
             * (len(analysis.training.rows) > MOST_FITTING_ROWS)
         )
@@ -51,7 +51,10 @@ def confusion(analysis: Analysis) -> None:
         return
     matrix = analysis.confusion()
     statistics = confusion_statistics(matrix, analysis.outcome.positive)
-    left, right = st.columns([2, 3], gap="large")
+    st.markdown(
+        f"What the clusters predict for **{matrix.sum():,} held-out claims**, and what they were."
+    )
+    left, right = st.columns([1, 2], gap="medium")
     with left:
         chart = tuning_charts.confusion_matrix(matrix, analysis.outcome.classes)
         charts.show(chart, "confusion", "Predicted against actual classes")
@@ -60,10 +63,7 @@ def confusion(analysis: Analysis) -> None:
             if analysis.n_classes > 2
             else "fraud if its rate is above the base rate"
         )
-        st.caption(
-            f"{matrix.sum():,} held-out claims. Judged on its training claims, a cluster predicts "
-            f"{rule}."
-        )
+        st.caption(f"Judged on its training claims, a cluster predicts {rule}.")
     rows = [(name, f"{value:.4g}", MEANINGS[name]) for name, value in statistics.items()]
     table = pd.DataFrame(rows, columns=["Statistic", "Value", "Meaning"]).replace(
         "nan", "undefined"
@@ -169,11 +169,11 @@ def auto_tuning(analysis: Analysis) -> None:
 
 def _show_tuned(analysis: Analysis, tuned: Tuned) -> None:
     weighting = tuned.settings.weighting
+    sample = "a sample of " if tuned.n_rows < len(analysis.training.rows) else ""
     st.success(
         f"**β {weighting.beta:g}, partition {weighting.partition}, k "
         f"{tuned.settings.n_clusters}** did "
-        f"best among {tuned.n_candidates} settings, on {tuned.n_rows:,} of the "
-        f"{len(analysis.training.rows):,} training claims."
+        f"best among {tuned.n_candidates} settings, on {sample}{tuned.n_rows:,} training claims."
     )
     if tuned.nested is None:
         st.caption("Without a label there is no outcome to estimate.")

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from tests.support import analyse
+
+
+@pytest.fixture
+def labelled(sample):
+    return sample[sample["fraud"] != ""].reset_index(drop=True)
+
+
+@pytest.mark.parametrize(
+    ("make", "leaks"),
+    [
+        (lambda fraud, noise: np.where(fraud, 100 + noise, 0), True),
+        (lambda fraud, noise: np.where(fraud, np.nan, noise), True),
+        (lambda fraud, noise: np.where(fraud & (noise > 0), "recovered", ""), True),
+        (lambda fraud, noise: np.where(fraud, "denied", np.where(noise > 0, "paid", "shut")), True),
+        (lambda fraud, _: np.where(fraud, "2024-05-06", ""), True),
+        (lambda fraud, noise: 20 * fraud + noise, True),
+        (lambda fraud, noise: 2.5 * fraud + noise, False),
+        (lambda fraud, noise: np.where(2.5 * fraud + noise > 1.2, 1, 0), False),
+        (lambda fraud, noise: np.where(fraud + noise > 0.8, 50 + noise, 0), False),
+    ],
+)
+def test_a_column_that_gives_the_outcome_away_differs_from_a_strong_one(labelled, make, leaks):
+    noise = np.random.default_rng(0).normal(size=len(labelled))
+    analysis = analyse(labelled.assign(extra=make(labelled["fraud"] == "Yes", noise)))
+    assert any("extra" in name for name in analysis.features) != leaks
+    assert any("give the outcome away" in found.title for found in analysis.findings) == leaks
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *(
+            (name, ["a", "b"])
+            for name in ("Gender", "MARITALSTATUS", "insured_race", "Religión", "Nationalität")
+        ),
+        ("relationship", ["husband", "wife"]),
+        ("x7", ["M", "F"]),
+    ],
+)
+def test_protected_attributes_are_left_out(sample, name, values):
+    assert analyse(sample.assign(**{name: values * 1500})).exclusions[name].cause == "protected"
+
+
+def test_innocent_names_are_kept(sample):
+    names = ["sussex_branch", "trace", "paid", "valid", "grid", "prior_fraud_count", "middle"]
+    assert set(names) <= set(
+        analyse(sample.assign(**dict.fromkeys(names, sample["witnesses"]))).features
+    )
+
+
+def test_each_check_names_its_lines_or_column(sample):
+    table = (
+        sample.head(300).astype({"parts_amount": str, "rental_amount": str}).assign(office="North")
+    )
+    table.iloc[20] = table.iloc[10]
+    table.loc[20, "claim_id"] = "SYN-X"
+    table.loc[30, "claim_id"] = table.loc[5, "claim_id"]
+    table.loc[40:45, "driver_age"] = 0
+    table.loc[50, ["parts_amount", "fraud"]] = "see note", "???"
+    table.loc[60:61, "rental_amount"] = ["$5", "€5"]
+    found = {finding.title: finding.detail for finding in analyse(table).findings}
+    assert "line 22" in found["1 duplicate claim"]
+    assert "line 32" in found["1 repeated id"]
+    assert '"see note" on line 52' in found['1 unreadable cell in "parts_amount"']
+    assert '"???"' in found["1 stray label"]
+    assert '"office"' in found["Constant columns"]
+    assert '"claim_id"' in found["Identifiers"]
+    assert {'"driver_age" is 0 on 6 claims', 'Several currencies in "rental_amount"'} < found.keys()
+
+
+def test_equal_rows_in_a_coarse_file_are_not_duplicates(sample):
+    assert not len(analyse(sample[["police_report", "towed", "fraud"]]).twins.duplicates)

@@ -1,0 +1,36 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from engine import cli
+from engine.claims.sample import sample_claims
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public files. Where CLAIMSCOPE_DATA names it, it must be there."""
+    named = os.environ.get("CLAIMSCOPE_DATA")
+    folder = Path(named or Path(__file__).parents[2] / "shared" / "data").resolve()
+    if not folder.is_dir():
+        (pytest.fail if named else pytest.skip)(f"No public data in {folder}: set CLAIMSCOPE_DATA.")
+    return folder
+
+
+@pytest.fixture
+def sample():
+    return sample_claims(3_000, seed=7)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run `claimscope ARGUMENTS` and return its exit status, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["claimscope", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,200 @@
+import json
+import threading
+from pathlib import Path
+
+import pytest
+from sklearn.datasets import load_iris
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+
+from engine.evaluation.grid import FULL, QUICK
+from engine.features.encodings import ENCODINGS
+from engine.features.rankers import RANKERS
+from engine.progress import Step
+from pages.components.jobs import Job
+from tests.support import analyse, as_csv
+
+ROOT = Path(__file__).parents[2]
+PAGES = ["claims", "features", "tune", "clusters"]
+TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
+
+
+@pytest.fixture(autouse=True)
+def through_app_py(monkeypatch):
+    """As `st.App` does in production: otherwise a page would run without its frame."""
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+
+
+def settle(app):
+    app.run()
+    if "jobs" in app.session_state:
+        for job in app.session_state["jobs"].values():
+            job.wait(120)
+        app.run()
+    assert not app.exception
+    return app
+
+
+def upload(app, content, name="claims.csv"):
+    app.file_uploader(key="upload").upload(name, content)
+    return settle(app)
+
+
+def opened(table=None):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    return app if table is None else upload(app, as_csv(table))
+
+
+def go(app, page, **tabs):
+    app.switch_page(f"pages/{page}.py")
+    for key, tab in tabs.items():
+        app.session_state[key] = tab
+    return settle(app)
+
+
+def words(app):
+    return " ".join(element.value for element in [*app.markdown, *app.caption]).replace("\\", "")
+
+
+def click(app, label):
+    next(button for button in app.button if button.label.startswith(label)).click()
+    return settle(app)
+
+
+@pytest.mark.parametrize("page", PAGES[1:])
+def test_with_no_file_a_page_says_what_to_do(page):
+    assert go(opened(), page).info[0].value == "Open some claims first."
+
+
+def test_the_sample_opens_with_one_click_and_says_what_it_is():
+    app = click(opened(), "Open the sample")
+    assert app.metric[0].value == "20,000"
+    assert "synthetic" in words(app)
+    roles = [
+        app.selectbox(key=f"role_{role}").value
+        for role in ("label", "positive", "date", "amount", "zip", "text")
+    ]
+    assert roles == ["fraud", "Yes", "incident_date", "total_claim_amount", "zip", "description"]
+
+
+@pytest.mark.parametrize("shape", ["labelled", "unlabelled", "one feature", "several classes"])
+def test_every_page_and_tab_draws(sample, shape):
+    table = {
+        "labelled": sample,
+        "unlabelled": sample.drop(columns="fraud").head(500),
+        "one feature": sample[["police_report", "fraud"]],
+        "several classes": load_iris(as_frame=True).frame,
+    }[shape]
+    app = opened(table)
+    views = [("features", {}), *(("tune", {"tune_tab": tab}) for tab in TUNE_TABS)]
+    for page, tabs in [*views, ("clusters", {}), ("clusters", {"clusters_tab": "Claims"})]:
+        assert not go(app, page, **tabs).error, (page, tabs)
+    if shape == "several classes":
+        assert "Which one should be flagged?" in app.info[0].value
+        settle(app.selectbox(key="role_positive").set_value("2").run())
+    assert ("claims are unusual" if shape == "unlabelled" else "at random") in words(app)
+    assert len(app.download_button) == 2
+
+
+def test_every_ranking_and_encoding_can_be_chosen(sample):
+    app = go(opened(sample.head(800)), "features")
+    for key, names in (("ranking", RANKERS), ("encoding", ENCODINGS)):
+        for name in names:
+            settle(app.selectbox(key=key).set_value(name).run())
+            assert getattr(app.session_state["analysis"].preparation, key) == name
+    app.multiselect(key="own_order").set_value(["witnesses", "city"]).run()
+    app.slider(key="top_n").set_value(2).run()
+    analysis = app.session_state["analysis"]
+    assert list(analysis.space.encoders) == ["witnesses", "city"]
+    assert analysis.clustering.weighting.partition == 2
+
+
+def test_an_exclusion_shows_its_reason_and_can_be_overruled(sample):
+    app = go(opened(sample), "features")
+    assert "driver_sex**: It records sex" in words(app)
+    settle(app.multiselect(key="features").select("driver_sex").run())
+    assert "driver_sex" in app.session_state["analysis"].space.encoders
+    settle(go(app, "claims").selectbox(key="role_amount").set_value("parts_amount").run())
+    assert "driver_sex" in app.session_state["analysis"].features
+
+
+def test_beta_moves_the_marker_and_k_restarts_the_grid(sample):
+    def marker():
+        return json.loads(app.get("echarts_chart")[0].proto.spec)["series"][1]["data"][0]
+
+    app = go(opened(sample), "tune")
+    grid = app.session_state["jobs"]["grid"]
+    assert marker() == [3, 9]
+    settle(app.slider(key="beta").set_value(0.3).run())
+    assert (marker(), app.session_state["jobs"]["grid"]) == ([3, 3], grid)
+    settle(app.slider(key="clusters").set_value(3).run())
+    assert app.session_state["jobs"]["grid"] is not grid
+    assert app.session_state["jobs"]["grid"].latest.result.effort == QUICK
+    assert click(app, "Refine").session_state["jobs"]["grid"].latest.result.effort == FULL
+
+
+def test_a_setting_with_no_weight_is_refused_and_the_last_one_kept(sample):
+    app = go(opened(sample[["police_report", "witnesses", "fraud"]]), "tune")
+    app.slider(key="partition").set_value(2).run()
+    app.slider(key="beta").set_value(0.0).run()
+    assert "no weight on any feature" in app.error[0].value
+    assert app.slider(key="beta").value == 0.9
+
+
+def test_auto_tune_reports_a_nested_estimate_and_applies_its_choice(sample):
+    app = go(opened(sample.head(900)), "tune", tune_tab="Auto-tune")
+    app.slider(key="clusters").set_value(31).run()
+    assert "Nested estimate" in words(click(app, "Auto-tune"))
+    tuned = app.session_state["jobs"]["auto-tune"].latest.result
+    assert click(app, "Use these").session_state["analysis"].clustering == tuned.settings
+
+
+def test_a_bad_upload_keeps_the_open_work(sample):
+    app = opened(sample)
+    analysis = app.session_state["analysis"]
+    assert "empty" in upload(app, b"", "nothing.csv").error[0].value
+    assert app.session_state["analysis"] is analysis
+
+
+def test_a_label_with_one_class_is_refused_and_the_roles_kept(sample):
+    app = opened(sample.assign(open_case="No"))
+    app.selectbox(key="role_label").set_value("open_case").run()
+    assert "only the value" in app.error[0].value
+    assert app.selectbox(key="role_label").value == "fraud"
+
+
+def test_too_few_frauds_get_a_message_and_a_way_on(sample):
+    app = go(opened(sample.head(50)), "tune")
+    assert "too few to learn from" in app.error[0].value
+    go(app, "claims").selectbox(key="role_label").set_value(None).run()
+    assert not go(app, "tune").error
+
+
+def test_an_ambiguous_file_is_settled_with_a_click():
+    app = upload(opened(), b"day,amount\n01/02/2024,5\n03/04/2024,6\n")
+    assert "two orders" in app.warning[0].value
+    assert (
+        click(app, "Month-first").session_state["analysis"].claims["day"].bounds[0] == "2024-01-02"
+    )
+
+
+def test_a_sentinel_can_be_treated_as_missing(sample):
+    sample.loc[:29, "driver_age"] = 0
+    app = click(opened(sample), "Treat as missing")
+    assert app.session_state["analysis"].claims["driver_age"].missing == 30
+
+
+def test_a_cancelled_job_stops_at_its_next_step(sample):
+    gate, reached = threading.Event(), []
+
+    def steps():
+        for step in range(100):
+            reached.append(step)
+            gate.wait(30)
+            yield Step(step / 100)
+
+    job = Job(steps(), analyse(sample), ("seed",), None)
+    job.cancel()
+    gate.set()
+    job.wait(30)
+    assert (job.running, reached) == (False, [0])

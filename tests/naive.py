@@ -1,0 +1,57 @@
+"""Slow, obvious versions of what the kernels compute."""
+
+import numpy as np
+
+
+def squared_distances(X, centres, weights):
+    return ((X[:, None] - centres) ** 2 * weights).sum(axis=2)
+
+
+def lloyd(X, centres, weights, n_steps):
+    centres = centres.copy()
+    for _ in range(n_steps):
+        labels = squared_distances(X, centres, weights).argmin(axis=1)
+        for cluster in np.unique(labels):
+            centres[cluster] = X[labels == cluster].mean(axis=0)
+    distances = squared_distances(X, centres, weights)
+    return centres, distances.argmin(axis=1), distances.min(axis=1).sum()
+
+
+def plus_plus(X, weights, draws):
+    centres = [X[int(draws[0, 0] * len(X))]]
+    for trials in draws[1:]:
+        nearest = squared_distances(X, np.array(centres), weights).min(axis=1)
+        rows = np.searchsorted(nearest.cumsum(), trials * nearest.sum(), side="right")
+        costs = np.minimum(nearest[:, None], squared_distances(X, X[rows], weights)).sum(axis=0)
+        centres.append(X[rows[costs.argmin()]])
+    return np.array(centres)
+
+
+def silhouette(X, labels):
+    distances = np.sqrt(squared_distances(X, X, 1))
+    total = 0.0
+    for row, label in enumerate(labels):
+        if (companions := (labels == label).sum() - 1) > 0:
+            own = distances[row, labels == label].sum() / companions
+            other = min(distances[row, labels == c].mean() for c in set(labels) - {label})
+            total += (other - own) / max(own, other) if max(own, other) else 0
+    return total / len(X)
+
+
+def relief_f(points, classes, n_neighbours):
+    scores = np.zeros(points.shape[1])
+    for row, own in enumerate(classes):
+        gaps = np.abs(points - points[row]).clip(max=1)
+        by_distance = [other for other in gaps.sum(axis=1).argsort(kind="stable") if other != row]
+        for label in set(classes):
+            nearest = [other for other in by_distance if classes[other] == label][:n_neighbours]
+            weight = -1 if label == own else (classes == label).sum() / (classes != own).sum()
+            scores += weight * gaps[nearest].mean(axis=0) if nearest else 0
+    return scores / len(points)
+
+
+def log_loss(columns, targets, intercept, coefficients):
+    scores = intercept + coefficients @ columns
+    residuals = 1 / (1 + np.exp(-scores)) - targets
+    loss = (np.logaddexp(0, scores) - targets * scores).sum()
+    return np.r_[loss, residuals.sum(), columns @ residuals]

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 
 from engine.claims.options import check_size
 from engine.kernels.tiles import Array
+from engine.threads import spans
 
-_ROWS_PER_CHUNK = 10_000
+_ROWS_PER_CHUNK = 500
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,16 @@ def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
         check_size(len(lines) + len(chunk), max(len(columns), *chunk_widths))
         while len(columns) < max(chunk_widths):
             columns.append([pa.repeat("", len(lines))])
-        for column, texts in zip_longest(columns, zip_longest(*cells, fillvalue="")):
-            column.append(pa.array(texts, pa.string()) if texts else pa.repeat("", len(chunk)))
+        # All the cells in one array, with a blank at its end for the rows that are too short.
+        flat = pa.array([*chain.from_iterable(cells), ""], pa.string())
+        lengths = np.array(chunk_widths)
+        starts = np.cumsum(lengths) - lengths
+        for position, column in enumerate(columns):
+            column.append(flat.take(np.where(position < lengths, starts + position, len(flat) - 1)))
         lines += chunk_lines
         widths += chunk_widths
-    return Grid([pa.chunked_array(parts) for parts in columns], np.array(lines), np.array(widths))
+    joined = [
+        pa.chunked_array(pa.concat_arrays(parts[slice(*span)]) for span in spans(len(parts), 50))
+        for parts in columns
+    ]
+    return Grid(joined, np.array(lines), np.array(widths))

@@ -88,5 +88,6 @@ def _votes(row: list[str], columns: list[_Column]) -> int:
 def _is_units(row: list[str], columns: list[_Column]) -> bool:
     """A second header row, such as "USD" or "(years)": words over values, and nothing else."""
     votes = [column.vote(cell) for cell, column in zip(row, columns, strict=True)]
-    is_sparse = 2 * sum(map(bool, row)) <= len(row)
-    return min(votes) >= 0 and votes.count(3) >= (1 if is_sparse else 2)
+    said = [cell for cell in row if cell.casefold() not in MISSING_VALUES]
+    is_sparse = 2 * len(said) <= len(row)
+    return min(votes) >= 0 and votes.count(3) >= min(len(said), 1 if is_sparse else 2)

@@ -18,7 +18,8 @@ _HINTS = {
     rf"|^(numero|nr|n) (de |do )?({_OWNER})$",
     "code": rf"(\w*code|cd|cat|(?<=\s)({_NUMBER})|\w+number)( \d+)?$|^cod|codigo",
     "zip": r"\w*zip\d*|zip code|post(al)? code|postal|plz|postleitzahl|cep",
-    "date": r"\w*date|dates|dt|dob|birth|timestamp|fecha|\w*datum|data|\w+ed (on|at)$",
+    "date": r"\w*date|dates|dt|dob|birth|timestamp|fecha|\w*datum|data|\w+ed (on|at)$"
+    r"|(policy|cover|claim) (start|end)$|inception|expiry",
     "amount": r"\w*amount\w*|amt|paid|payout|payment|cost|loss|incurred|reimbursed|premium|price"
     r"|value|income|salary|limit|reserve|total|importe|monto|montant|\w*betrag|valor",
     "text": r"\w*description|desc|narrative|notes?|comments?|remarks?|text|summary|statement"

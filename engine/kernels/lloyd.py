@@ -65,16 +65,40 @@ def move_centres(tiles: Tiles, runs: Runs, active: Array) -> Array:
     sums = np.empty(runs.centres.shape[1:])
     counts = np.empty(len(sums), np.int64)
     variances = (tiles.squares - tiles.sums**2 / tiles.n_rows) / tiles.n_rows
-    continuing, n_continuing = np.empty_like(active), 0
+    continuing = np.empty_like(active)
+    for run in continuing[: _list_with_empty(tiles, runs, active, counts, continuing)]:
+        _gather_counts(tiles, runs.membership, run, counts)
+        _refill_empty(tiles, runs, run, counts, _ROUNDING * _spread(runs, run, variances))
+    return continuing[: _move_all(tiles, runs, active, sums, counts, variances, continuing)]
+
+
+@hot_loop
+def _list_with_empty(tiles: Tiles, runs: Runs, active: Array, counts: Array, listed: Array) -> int:
+    n_listed = 0
     for run in active:
-        has_empty = _gather_sums(tiles, runs.membership, run, sums, counts)
-        if has_empty and not runs.closing[run]:
-            _refill_empty(tiles, runs, run, counts, _ROUNDING * _spread(runs, run, variances))
-            _gather_sums(tiles, runs.membership, run, sums, counts)
-        if _move_or_end(tiles, runs, run, sums, counts, variances):
-            continuing[n_continuing] = run
-            n_continuing += 1
-    return continuing[:n_continuing]
+        if _gather_counts(tiles, runs.membership, run, counts) and not runs.closing[run]:
+            listed[n_listed] = run
+            n_listed += 1
+    return n_listed
+
+
+@hot_loop
+def _move_all(
+    tiles: Tiles,
+    runs: Runs,
+    active: Array,
+    sums: Array,
+    counts: Array,
+    variances: Array,
+    continuing: Array,
+) -> int:
+    n_continuing = 0
+    for run in active:
+        _gather_counts(tiles, runs.membership, run, counts)
+        _gather_sums(tiles, runs.membership, run, sums)
+        continuing[n_continuing] = run
+        n_continuing += _move_or_end(tiles, runs, run, sums, counts, variances)
+    return n_continuing
 
 
 @inlined
@@ -87,30 +111,34 @@ def _spread(runs: Runs, run: int, variances: Array) -> float:
 
 
 @inlined
-def _gather_sums(
-    tiles: Tiles, membership: Membership, run: int, sums: Array, counts: Array
-) -> bool:
-    """Fill one run's (clusters, columns) sums and its counts. True if a cluster is empty."""
-    n_clusters, n_columns = sums.shape
-    counts[0] = tiles.n_rows
-    for column in range(n_columns):
-        sums[0, column] = tiles.sums[column]
-    has_empty = False
-    for cluster in range(1, n_clusters):
-        slot = run * (n_clusters - 1) + cluster - 1
+def _gather_counts(tiles: Tiles, membership: Membership, run: int, counts: Array) -> bool:
+    """Fill one run's cluster sizes. True if a cluster is empty."""
+    rest, has_empty = tiles.n_rows, False
+    for cluster in range(1, len(counts)):
         count = 0
         for block in range(len(membership.counts)):
-            count += membership.counts[block, slot]
+            count += membership.counts[block, run * (len(counts) - 1) + cluster - 1]
         counts[cluster] = count
-        counts[0] -= count
+        rest -= count
         has_empty |= count == 0
+    counts[0] = rest
+    return has_empty or rest == 0
+
+
+@inlined
+def _gather_sums(tiles: Tiles, membership: Membership, run: int, sums: Array) -> None:
+    """Fill one run's (clusters, columns) sums."""
+    n_clusters, n_columns = sums.shape
+    for column in range(n_columns):
+        sums[0, column] = tiles.sums[column]
+    for cluster in range(1, n_clusters):
+        slot = run * (n_clusters - 1) + cluster - 1
         for column in range(n_columns):
-            column_sum = 0.0
-            for block in range(len(membership.counts)):
+            column_sum = membership.sums[0, slot, column]
+            for block in range(1, len(membership.counts)):
                 column_sum += membership.sums[block, slot, column]
             sums[cluster, column] = column_sum
             sums[0, column] -= column_sum
-    return bool(has_empty or counts[0] == 0)
 
 
 @inlined

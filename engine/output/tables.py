@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from engine.claims.cells import Texts, matches
+from engine.claims.cells import Texts, among, matches
 from engine.claims.numbers import CURRENCY
 from engine.errors import InputError
 from engine.kernels.tiles import Array
@@ -24,7 +24,8 @@ from engine.threads import in_order, spans
 
 FORMATS = ("csv", "xlsx", "parquet")
 _ROWS_PER_TASK = 50_000
-_FORMULA = r"^(?:[\t\r]|[\s\x00]*[=+@\-＝＋＠－])"
+_BLANKS = " \n\0\N{NO-BREAK SPACE}"
+_FORMULA_STARTS = frozenset("=+-@\t\r＝＋－＠")
 _DIGITS = r"[\d.,' \x{A0}\x{202F}]*(?:e[-+]?\d+)?"
 # A sign and digits, with at most a currency, can call no function.
 _HARMLESS = rf"(?i)^ *(?:-+|[-+] ?{CURRENCY}? ?{_DIGITS} ?(?:%|{CURRENCY})?) *$"
@@ -110,7 +111,8 @@ def _csv_column(column: pa.ChunkedArray) -> Texts:
 
 def _defused(texts: Texts) -> Texts:
     """An apostrophe before any text that a spreadsheet would take for a formula."""
-    risky = matches(texts.fill_null(""), _FORMULA)
+    starts = pc.utf8_slice_codeunits(pc.utf8_ltrim(texts, _BLANKS), 0, 1)
+    risky = among(starts, _FORMULA_STARTS)
     if not risky.any():
         return texts
     risky[risky] = ~matches(texts.filter(risky), _HARMLESS)

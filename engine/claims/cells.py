@@ -13,6 +13,7 @@ Texts: TypeAlias = pa.Array | pa.ChunkedArray
 MISSING_VALUES = frozenset(
     {"", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "na", "n/a", "n.a.", "#n/a", "nan"}
     | {"nat", "null", "none", "\\n", "<na>", "unknown", "missing"}
+    | {"9999-12-31", "31/12/9999", "12/31/9999", "31.12.9999", "0000-00-00"}
 )
 MISSING_CATEGORIES = frozenset({"", "?", "#n/a", "\\n", "<na>"})
 _PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"

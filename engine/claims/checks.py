@@ -54,6 +54,20 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
             "If it is a header, set the header line.",
             serious=claims.options.header_line is None,
         )
+    if len(claims.columns) == 1:
+        yield Finding(
+            "Only one column",
+            "Each line was read as a single cell.",
+            "If it holds several, set the separator.",
+            serious=True,
+        )
+    if len(merged := _rows_inside_cells(claims)):
+        yield Finding(
+            "Whole rows inside a cell",
+            f"A quoted cell runs over lines that look like claims: {_on_lines(merged)}.",
+            "If a quote there is a stray one, remove it from the file.",
+            serious=True,
+        )
     for reason, lines in claims.set_aside.items():
         yield Finding(
             f"{_counted(len(lines), 'row')} not read",
@@ -128,6 +142,20 @@ def check_content(
                 "If so, treat it as missing.",
                 sentinel=(column.name, sentinel),
             )
+
+
+def _rows_inside_cells(claims: Claims) -> Array:
+    """Two stray quotes make a valid cell of everything between them."""
+    rows = np.r_[np.flatnonzero(np.diff(claims.lines) > 1), len(claims) - 1]
+    found = np.zeros(len(rows), bool)
+    if claims.delimiter not in (None, " ") and len(claims.columns) > 2:
+        for column in claims.columns.values():
+            cells = column.written.take(rows) if len(rows) > 1 else column.written[-1:]
+            breaks, gaps = (
+                pc.count_substring(cells, mark).to_numpy() for mark in ("\n", claims.delimiter)
+            )
+            found |= (breaks > 0) & (gaps >= breaks * (len(claims.columns) - 1))
+    return np.asarray(claims.lines[rows[found]])
 
 
 def _sentinel(column: Column) -> float | None:

@@ -24,6 +24,7 @@ class Claims:
     uneven_lines: Array  # rows that were read, though they had too few or too many cells
     has_header: bool = True
     sheets: list[str] = field(default_factory=list)  # the sheet that was read comes first
+    delimiter: str | None = None
     synthetic: bool = False
 
     def __len__(self) -> int:

@@ -35,8 +35,8 @@ _MONTHS = {
 _PART, _GAP = r"\d{1,4}|\pL{3,}", r"(?:st|nd|rd|th)?(?: de |[-/.,] ?| |\.-)"
 _DATE = (
     rf"^(?:\pL+\.?, )?(?P<first>{_PART}){_GAP}(?P<second>{_PART}){_GAP}(?P<third>\d{{1,4}})"
-    r"(?:(?:[t :]|, )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
+    r"(?:(?:[t :]|, )(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<seconds>\d\d)(?:[.,]\d+)?)?"
+    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
 )
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "s")
 _YEARS_AHEAD = 10
@@ -50,7 +50,7 @@ class DateParts:
     digits: Array  # (3, texts) the length of each part; 0 for a month's name
     seconds: Array  # since midnight
 
-    def read(self, order: str) -> Array:
+    def read(self, order: str, is_past: bool) -> Array:
         """The dates, NaT where there is none. `order` applies where the text leaves it open."""
         first, second, third = self.numbers
         named = self.digits == 0
@@ -63,7 +63,7 @@ class DateParts:
         day = np.where(year_first, third, np.where(month_first, second, first))
         year_digits = np.where(year_first, self.digits[0], self.digits[2])
         short = (year_digits == 2) & (year >= 0)
-        year[short] = _with_century(year[short])
+        year[short] = _with_century(year[short], 0 if is_past else _YEARS_AHEAD)
         valid = np.isin(year_digits, (2, 4)) & ~(named[0] & named[1]) & (self.seconds < 86_400)
         return _dates(np.where(valid, year, -1), month, day) + self.seconds.astype("m8[s]")
 
@@ -76,7 +76,9 @@ class DateParts:
 
 
 def split_dates(texts: Texts) -> DateParts:
-    parts = pc.extract_regex(folded(texts), _DATE)
+    # SAS writes 01JAN2024.
+    spaced = pc.replace_substring_regex(folded(texts), r"^(\d\d?)([a-z]{3})(\d\d)", r"\1-\2-\3")
+    parts = pc.extract_regex(spaced, _DATE)
 
     def field(name: str) -> Texts:
         return pc.struct_field(parts, name).fill_null("")
@@ -92,7 +94,7 @@ def split_dates(texts: Texts) -> DateParts:
         for name in names
     ]
     hour, half = number("hour", 0), field("half")
-    in_halves, afternoon = to_numpy(pc.not_equal(half, "")), to_numpy(pc.equal(half, "pm"))
+    in_halves, afternoon = to_numpy(pc.not_equal(half, "")), to_numpy(pc.equal(half, "p"))
     hour = np.where(in_halves, hour % 12 + 12 * afternoon, hour)
     seconds = 3600 * hour + 60 * number("minute", 0) + number("seconds", 0)
     return DateParts(np.array([number(name, -1) for name in names]), np.array(digits), seconds)
@@ -114,17 +116,19 @@ def _dates(year: Array, month: Array, day: Array) -> Array:
     return np.where(valid & (year <= 9999), dates.astype("M8[s]"), np.datetime64("NaT", "s"))
 
 
-def _with_century(years: Array) -> Array:
-    """Two-digit years, at most ten years ahead.
+def _with_century(years: Array, years_ahead: int) -> Array:
+    """Two-digit years, at most `years_ahead` in the future.
 
     An unbroken run of years that crosses that limit, as birth years do, goes back whole.
     """
-    latest = (datetime.date.today().year + _YEARS_AHEAD) % 100
+    latest = (datetime.date.today().year + years_ahead) % 100
     present = np.unique(years)
     runs = np.split(present, np.flatnonzero(np.diff(present) > 5) + 1)
     for run in runs:
         if len(run) and run[0] <= latest < run[-1] and run[-1] - run[0] < 90:
             # A run that ends soon after the limit is one of expiry dates.
-            latest = run[0] - 1 if run[-1] - latest > latest - run[0] else run[-1]
+            latest = (
+                run[0] - 1 if run[-1] - latest > latest - run[0] or not years_ahead else run[-1]
+            )
             break
     return np.asarray(years + np.where(years > latest, 1900, 2000))

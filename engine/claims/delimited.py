@@ -42,33 +42,46 @@ def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
         raise InputError("The file is empty: export the claims again.")
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
         raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
-    dialect = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
+    dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
+    if escapes_quotes:
+        # Only the quotes: an escape character would also eat the backslashes of C:\docs.
+        text = re.sub(r'\\[\\"]', lambda pair: pair[0].replace('\\"', '""'), text)
     grid = _read_rectangle(text, dialect) or grid_from_rows(_rows(text, dialect))
     return replace(grid, delimiter=dialect["delimiter"])
 
 
-def _find_dialect(text: str, delimiter: str | None) -> dict[str, Any]:
-    lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS].lstrip("\r\n"))[:_SAMPLE_LINES]
+def _find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], bool]:
+    """Options for `csv.reader`, and whether quotes are escaped with a backslash."""
+    lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS])
+    lines = [line for line in lines if line.strip()][:_SAMPLE_LINES] or [""]
     if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
         delimiter = delimiter or declared[1]
-    sample = "\n".join(re.sub("[ \0]+", " ", line).strip(" ") for line in lines if line.strip())
+    sample = "\n".join(re.sub("[ \0]+", " ", line).strip(" ") for line in lines)
     candidates = [delimiter] if delimiter else list(DELIMITERS.values())
     found = clevercsv.Detector().detect(sample, delimiters=candidates)
-    delimiter = delimiter or (found.delimiter if found else "")
-    if not delimiter or (delimiter not in candidates and not declared):
-        delimiter = ","
+    if delimiter is None:
+        delimiter = found.delimiter if found and found.delimiter in candidates else ","
+        if _is_one_column(lines, delimiter):
+            delimiter = "," if delimiter == " " else ";"
     padded = sample.count(delimiter + " ") > 0.8 * sample.count(delimiter)
-    escaped = found is not None and found.escapechar == "\\" and '\\"' in sample
-    return {
-        "delimiter": delimiter,
-        "skipinitialspace": delimiter == " " or padded,
-        "escapechar": "\\" if escaped else None,
-    }
+    escapes_quotes = found is not None and found.escapechar == "\\" and '\\"' in sample
+    return {"delimiter": delimiter, "skipinitialspace": delimiter == " " or padded}, escapes_quotes
+
+
+def _is_one_column(lines: list[str], delimiter: str) -> bool:
+    """Whether the supposed delimiter is only a space between words, or a decimal comma."""
+    if delimiter == ",":
+        return "," not in lines[0] and all(re.fullmatch(r"-?[\d.]+(,\d\d?)?", n) for n in lines[1:])
+    if delimiter != " " or any("  " in line.strip() for line in lines):
+        return False
+    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in lines]
+    are_numbers = all(re.fullmatch(r"[-\d. ]+", line) for line in lines[1:])
+    return widths.count(widths[0]) < 0.9 * len(widths) or (widths[0] < 3 and not are_numbers)
 
 
 def _read_rectangle(text: str, dialect: dict[str, Any]) -> Grid | None:
     """The usual file, one row of equal width on each line, at the speed of Arrow. Else None."""
-    if dialect["skipinitialspace"] or dialect["escapechar"]:
+    if dialect["skipinitialspace"]:
         return None
     _, first_row = next(_rows(text[: 2 * MAX_CELL_CHARACTERS], dialect))
     check_size(1, len(first_row))

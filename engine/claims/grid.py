@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.claims.options import check_size
 from engine.kernels.tiles import Array
@@ -56,3 +57,13 @@ def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
         for parts in columns
     ]
     return Grid(joined, np.array(lines), np.array(widths))
+
+
+def matching_rows(columns: list[pa.ChunkedArray], rows: Array, cells: list[str]) -> Array:
+    """Those of `rows` that hold exactly `cells`, padding aside."""
+    for column, cell in zip(columns, cells, strict=False):
+        if not len(rows):
+            break
+        equal = pc.equal(pc.utf8_trim_whitespace(column), cell)
+        rows = rows[equal.to_numpy()[rows]]
+    return rows

@@ -6,9 +6,18 @@ from collections import Counter
 import numpy as np
 
 from engine.claims.cells import MISSING_VALUES
+from engine.claims.names import suggests
+from engine.claims.numbers import CURRENCY_CODES
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 40
+_NAME_OVER_VALUES = 3
+_NO_VALUE = MISSING_VALUES | {"pending", "tbd", "tbc"}
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|\W+|(in )?({CURRENCY_CODES}|days|months|years?|km|miles|kg|deg\w*"
+    r"|count|text|y/n|[dmy]+[-/.][dmy]+[-/.][dmy]+)",
+    re.IGNORECASE,
+)
 # Looks like a number, a date or a time: digits, with a currency or a month's name at most.
 _VALUE = re.compile(
     r"[\W_]*(?:[A-Z]{1,3}\$|[A-Z]{3} )?[\W_]*\d[\d\W]*(?:[eET][\d\W]+Z?| ?[A-Z]{3}| ?[AP]M)?"
@@ -31,35 +40,46 @@ def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
         is_full = filled[position] >= 0.8 * usual
         if votes <= 0 and is_full and (votes < 0 or header is not None):
             break
-        if votes > most_votes:
+        if header is None or _replaces(rows[position], rows[header], columns, votes - most_votes):
             header, most_votes = position, votes
-        # A row of names is beaten only by a fuller one, and none is fuller than this.
-        if len(set(rows[position]) - {""}) >= max(filled):
-            break
     if header is None:
         return None, start
     has_units = header + 2 < len(rows) and _is_units(rows[header + 1], columns)
     return header, header + 1 + has_units
 
 
+def _replaces(row: list[str], earlier: list[str], columns: list["_Column"], lead: int) -> bool:
+    """Whether a later row is the header, and the earlier one only a title."""
+    names, earlier_names = (len(set(cells) - {""}) for cells in (row, earlier))
+    if names != earlier_names:
+        return lead > 0 and (names > earlier_names or lead > 3)
+    votes = [column.vote(cell) for cell, column in zip(row, columns, strict=True)]
+    return (
+        lead >= 0 and min(votes) >= 0 and _NAME_OVER_VALUES in votes and not _is_units(row, columns)
+    )
+
+
 class _Column:
     """What a column's first cells look like."""
 
     def __init__(self, cells: tuple[str, ...]) -> None:
-        self.counts = Counter(cell.casefold() for cell in cells)
+        self.counts = Counter(cells)
         known = [cell for cell in cells[len(cells) // 2 :] if cell.casefold() not in MISSING_VALUES]
         self.holds_values = sum(map(_is_value, known)) > 0.7 * len(known)
         self.repeats = len(cells) >= 8 and 3 * len(self.counts) <= len(cells) + 3
 
     def vote(self, cell: str) -> int:
         """Above zero if `cell` looks like this column's name, below if like one of its cells."""
-        if cell.casefold() in MISSING_VALUES:
+        if cell.casefold() in _NO_VALUE:
             return 0
         if self.holds_values:
-            return -1 if _is_value(cell) else 3
-        if self.counts[cell.casefold()] > 2:
+            return -1 if _is_value(cell) else _NAME_OVER_VALUES
+        if self.counts[cell] > 2:
             return -1
-        return 1 if self.repeats else 0
+        is_telling = (
+            not self.repeats and re.fullmatch(r"\D+", cell) and suggests(cell, "identifier")
+        )
+        return 2 if is_telling else int(self.repeats)
 
 
 def _is_value(cell: str) -> bool:
@@ -73,9 +93,7 @@ def _is_title(row: list[str], filled: int, usual: float) -> bool:
 def _votes(row: list[str], columns: list[_Column]) -> int:
     digits = [int(cell) for cell in row if cell.isdecimal() and len(cell) <= 4]
     # Years, or 0, 1, 2, are names although they are numbers.
-    counting = (
-        len(digits) > 2 and set(np.diff(digits)) == {1} and (digits[0] > 1900 or not digits[0])
-    )
+    counting = set(np.diff(digits)) == {1} and (digits[0] > 1990 or digits[:3] == [0, 1, 2])
     votes = [
         1 if counting and cell.isdecimal() else column.vote(cell)
         for cell, column in zip(row, columns, strict=True)
@@ -89,5 +107,5 @@ def _is_units(row: list[str], columns: list[_Column]) -> bool:
     """A second header row, such as "USD" or "(years)": words over values, and nothing else."""
     votes = [column.vote(cell) for cell, column in zip(row, columns, strict=True)]
     said = [cell for cell in row if cell.casefold() not in MISSING_VALUES]
-    is_sparse = 2 * len(said) <= len(row)
-    return min(votes) >= 0 and votes.count(3) >= min(len(said), 1 if is_sparse else 2)
+    are_units = 2 * sum(_UNIT.fullmatch(cell) is not None for cell in said) >= len(said)
+    return min(votes) >= 0 and are_units and (not said or _NAME_OVER_VALUES in votes)

@@ -70,11 +70,16 @@ class _Cells:
         good, bad = self.counts[read].sum(), self.counts[self.known & ~read].sum()
         if kind is not None or good == 0:
             return bool(good)
-        # Among a handful of values, a common "5+" or "none" is one more category.
-        allowed = 0.25 if read.sum() > FEW_VALUES else 0.02
+        allowed = 0.25
+        if read.sum() <= FEW_VALUES:
+            # Among a handful of values, a common "5+" or "more than 5" is one more category.
+            allowed = 0.02 if matches(self.texts.filter(self.known & ~read), r"\d").any() else 0.1
         return bool(bad <= allowed * good or (bad <= 3 and 2 * bad <= good))
 
     def column(self, kind: Kind, values: Array) -> Column:
+        values = np.where(
+            self.known, values, np.array("NaT" if kind == Kind.DATE else "nan", values.dtype)
+        )
         unreadable = np.flatnonzero((self.known & pd.isna(values))[self.codes])
         return Column(self.name, kind, self.written, _series(values[self.codes]), unreadable)
 
@@ -137,7 +142,7 @@ def _read_dates(cells: _Cells, kind: Kind | None) -> Reading | None:
     if (split_dates(cells.sample()).numbers >= 0).all(axis=0).any():
         parts = split_dates(cells.texts)
         orders = ["day-first", "month-first"] + ["year-first"] * parts.may_be_year_first
-        options = {order: parts.read(order) for order in orders}
+        options = {order: parts.read(order, suggests(cells.name, "birth")) for order in orders}
         if cells.mostly(np.any([~np.isnat(dates) for dates in options.values()], axis=0), kind):
             return cells.choose("date_order", options, Kind.DATE)
     if kind == Kind.DATE:
@@ -153,7 +158,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     known = values[~np.isnan(values)] if np.isnan(values).any() else values
     if kind is not None or not len(known):
         return column
-    if suggests(name, "date") and not suggests(name, "running total"):
+    if suggests(name, "date") and not name.lower().endswith("amount"):
         dates = dates_from_numbers(values)
         if (~np.isnat(dates)).sum() >= 0.95 * len(known) and np.median(known) > 15_000:
             unreadable = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))
@@ -187,7 +192,7 @@ def _counts_rows(name: str, integers: Array) -> bool:
         return False
     ordered = np.sort(integers)
     repeats = (np.diff(ordered) == 0).sum()
-    same_length = ordered[0] >= 10_000 and len(f"{ordered[0]:.0f}") == len(f"{ordered[-1]:.0f}")
+    same_length = ordered[0] >= 100_000 and len(f"{ordered[0]:.0f}") == len(f"{ordered[-1]:.0f}")
     if name == "column_1" and ordered[0] >= 10_000:
         return bool(repeats < 0.1 * len(ordered))
     middle_half = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 4] + 1

@@ -86,14 +86,14 @@ def read_outcome(column: Column, positive: str | None = None) -> Outcome:
         raise _too_many_values(column, len(levels.categories))
     spellings = [str(level) for level in levels.categories]
     counts = np.bincount(levels.codes[levels.codes >= 0], minlength=len(spellings))
-    meanings = _meanings(spellings)
+    *meanings, given = _meanings([*spellings, positive or ""])
     sizes: dict[str, int] = {}
     titles: dict[str, str] = {}
     for level in np.argsort(-counts, kind="stable"):
         sizes[meanings[level]] = sizes.get(meanings[level], 0) + int(counts[level])
         titles.setdefault(meanings[level], spellings[level])
     sizes.pop("", None)
-    chosen = None if positive is None else _meanings([positive])[0]
+    chosen = None if positive is None else given
     if chosen is not None and chosen not in sizes:
         raise InputError(
             f'Column "{column.name}" has no value "{positive}": '
@@ -131,7 +131,12 @@ def _meanings(spellings: list[str]) -> list[str]:
             return "1" if word in _FRAUD_WORDS else "0"
         return "" if key in _OPEN_WORDS else word
 
-    return [meaning(key) for key in folded(pa.array(spellings, pa.string())).to_pylist()]
+    keys = folded(pa.array(spellings, pa.string())).to_pylist()
+    meanings = [meaning(key) for key in keys]
+    # F is "false" beside a word for true, and "fraud" beside N or G.
+    if "1" not in meanings:
+        return ["1" if key == "f" else found for key, found in zip(keys, meanings, strict=True)]
+    return meanings
 
 
 def _classes(sizes: dict[str, int], chosen: str | None) -> list[str]:
@@ -145,7 +150,14 @@ def _classes(sizes: dict[str, int], chosen: str | None) -> list[str]:
     if others and chosen in (None, *pair):
         are_few = sum(others) <= max(2, 0.05 * sum(sizes.values()))
         are_rare = max(others) <= max(1, 0.2 * min(sizes[meaning] for meaning in pair))
-        if are_few and (are_rare or pair == ["0", "1"]):
+        # Words beside yes and no, such as "under review", are no outcome even when common.
+        are_words = not any(meaning.isdecimal() for meaning in sizes.keys() - pair)
+        if pair == ["0", "1"]:
+            are_rare, are_few = (
+                True,
+                are_few or (are_words and sum(others) <= 0.3 * sum(sizes.values())),
+            )
+        if are_few and are_rare:
             return pair
     return sorted(sizes)
 

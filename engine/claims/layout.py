@@ -1,6 +1,5 @@
 """Finding the table in a grid: its header, its claims, and the rows that are neither."""
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -9,19 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.grid import Grid
+from engine.claims.grid import Grid, matching_rows
 from engine.claims.header import HEAD_ROWS, find_header
-from engine.claims.numbers import parse_numbers
-from engine.claims.options import DECIMALS, MAX_CELL_CHARACTERS, cell_too_long
+from engine.claims.options import MAX_CELL_CHARACTERS, cell_too_long
+from engine.claims.totals import foot_rows, inner_rows
 from engine.errors import InputError
 from engine.kernels.tiles import Array
-
-_FOOT_ROWS = 10
-_TOTAL = re.compile(
-    r"(grand |sub-?)?(totals?|totale?s?|totaux|totais|sum|summe|suma|soma|somme|gesamt(summe)?"
-    r"|average|mean)( (general|geral|général|claims|amount|paid))?\s*(\(.*\))?\s*:?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
     def claims() -> Array:
         return np.flatnonzero(is_claim)
 
-    put_aside("blank", _matching(grid.columns, claims(), [""] * len(grid.columns)))
+    put_aside("blank", matching_rows(grid.columns, claims(), [""] * len(grid.columns)))
     if not is_claim.any():
         raise InputError("The file has no rows: export the claims again.")
     header, names = None, grid.names or []
@@ -57,15 +49,14 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         if header is not None:
             is_claim[header] = False
             names = grid.cells(np.array([header]))[0][: grid.widths[header]]
-            put_aside("a repeat of the header", _matching(grid.columns, claims(), names))
+            put_aside("a repeat of the header", matching_rows(grid.columns, claims(), names))
         put_aside("above the table", np.arange(first_claim))
     width = len(names) or int(np.bincount(grid.widths[is_claim]).argmax())
-    put_aside("a total or note below the table", _foot(grid, claims()))
-    if width > 2:
-        put_aside("a note between the claims", np.flatnonzero(grid.widths == 1))
+    put_aside("a total or note below the table", foot_rows(grid, claims()))
+    put_aside("a subtotal or note between the claims", inner_rows(grid, claims()))
     long_rows = np.flatnonzero(is_claim & (grid.widths > width))
     extra = grid.columns[width:]
-    too_long = np.setdiff1d(long_rows, _matching(extra, long_rows, [""] * len(extra)))
+    too_long = np.setdiff1d(long_rows, matching_rows(extra, long_rows, [""] * len(extra)))
     if 2 * len(too_long) > is_claim.sum():
         raise InputError(
             f"Most rows, such as line {grid.lines[too_long[0]]:,}, have more cells than the "
@@ -125,16 +116,6 @@ def _locate_header(grid: Grid, head: Array, header_line: int | None) -> tuple[in
     return (None if header is None else int(head[header])), first_row
 
 
-def _matching(columns: list[pa.ChunkedArray], rows: Array, cells: list[str]) -> Array:
-    """Those of `rows` that hold exactly `cells`, padding aside."""
-    for column, cell in zip(columns, cells, strict=False):
-        if not len(rows):
-            break
-        equal = pc.equal(pc.utf8_trim_whitespace(column), cell)
-        rows = rows[equal.to_numpy()[rows]]
-    return rows
-
-
 def _is_blank(column: pa.ChunkedArray) -> bool:
     return bool(pc.all(pc.equal(pc.utf8_trim_whitespace(column), "")).as_py())
 
@@ -153,46 +134,3 @@ def _check_cells(columns: list[pa.ChunkedArray], lines: Array) -> None:
             lengths = pc.utf8_length(column).to_numpy()
             if lengths.max() > MAX_CELL_CHARACTERS:
                 raise cell_too_long(lines[lengths.argmax()])
-
-
-def _foot(grid: Grid, claims: Array) -> Array:
-    """The last rows, for as long as they are totals or lone notes."""
-    if len(claims) < 3:
-        return claims[:0]
-    tail = grid.cells(claims[-HEAD_ROWS:])
-    usually_filled = np.mean([[bool(cell) for cell in row] for row in tail], axis=0) > 0.6
-    count = 0
-    for row in reversed(tail[max(2, len(tail) - _FOOT_ROWS) :]):
-        filled = [position for position, cell in enumerate(row) if cell]
-        above = claims[: len(claims) - count - 1]
-        is_note = len(filled) == 1 and usually_filled.sum() > 2
-        says_total = _TOTAL.fullmatch(row[filled[0]]) and not len(
-            _matching([grid.columns[filled[0]]], above, [row[filled[0]]])
-        )
-        has_gaps = any(usual and not cell for usual, cell in zip(usually_filled, row, strict=True))
-        if not (is_note or says_total or (has_gaps and _holds_sums(grid, row, above))):
-            break
-        count += 1
-    return claims[len(claims) - count :]
-
-
-def _holds_sums(grid: Grid, row: list[str], above: Array) -> bool:
-    """Whether most of a row's cells are the sums of the columns above them."""
-    filled = [position for position, cell in enumerate(row) if cell]
-    sums = 0
-    for misses, position in enumerate(filled):
-        if misses - sums > 2:
-            return False
-        for decimal in DECIMALS:
-            total = parse_numbers(pa.array([row[position]]), decimal)[0]
-            if np.isfinite(total) and total != 0:
-                cells = grid.columns[position].take(above)
-                head = parse_numbers(cells[:HEAD_ROWS], decimal)
-                # Most cells fail on the first rows, which spares reading the whole column.
-                if np.nansum(head) > total > 0 and not (head < 0).any():
-                    continue
-                numbers = parse_numbers(cells, decimal)
-                if (np.abs(numbers) > 0).sum() > 2 and np.isclose(np.nansum(numbers), total, 1e-6):
-                    sums += 1
-                    break
-    return sums > 0 and 2 * sums >= len(filled)

@@ -16,10 +16,12 @@ _HINTS = {
     "identifier": rf"id|ids|uuid|guid|({_OWNER})? key$|vin|ssn|iban|identifier|^index$|^#$"
     rf"|^unnamed 0$|({_OWNER}|provider|agent|user) id|({_OWNER}) ({_NUMBER})$"
     rf"|^(numero|nr|n) (de |do )?({_OWNER})$",
-    "code": rf"(\w*code|cd|cat|(?<=\s)({_NUMBER})|\w+number)( \d+)?$|^cod|codigo",
-    "zip": r"\w*zip\d*|zip code|post(al)? code|postal|plz|postleitzahl|cep",
-    "date": r"\w*date|dates|dt|dob|birth|timestamp|fecha|\w*datum|data|\w+ed (on|at)$"
-    r"|(policy|cover|claim) (start|end)$|inception|expiry",
+    "code": rf"(\w*code|cd|cat|plz|postleitzahl|cep"
+    rf"|(?<=\s)({_NUMBER})|\w+number)( \d+)?$|^cod|codigo",
+    "zip": r"\w*zip\d*|zip code|post(al)? code|postal",
+    "date": r"^(?!.* (at|to|as of) .*date)(.* )?(\w*date|dt|dob|birth|timestamp|fecha|\w*datum)"
+    r"|^data( d[aeo]| \w*sinistro| ocorrencia|$)|^\w+ed (on|at)$"
+    r"|^(policy|cover|claim)? (start|end|inception|expiry)$",
     "amount": r"\w*amount\w*|amt|paid|payout|payment|cost|loss|incurred|reimbursed|premium|price"
     r"|value|income|salary|limit|reserve|total|importe|monto|montant|\w*betrag|valor",
     "text": r"\w*description|desc|narrative|notes?|comments?|remarks?|text|summary|statement"
@@ -28,8 +30,10 @@ _HINTS = {
     "outcome": r"^(label|target|class|outcome|y|etiqueta|classe|klasse)$",
     "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
     "share": r"perc\w*|pct|ratio|rate|share|count|number",
-    "running total": r"to date|\w*amount|amt|days",
-    "history": r"prior|previous|past|history|score|count",
+    "owned id": rf"({_OWNER}) ({_NUMBER}|id|key)$",
+    "claim id": rf"^(claim|clm|siniestro|sinistr[eo]|schadens?) ({_NUMBER}|id|key)$",
+    "claimed": r"claim|claimed",
+    "history": r"prior|previous|past|history|score|count|anti\w*|device|prevention",
     "flag": r"\w*flag$",
     "claim": r"\w*claim\w*|clm|incident|accident|acidente|loss|siniestro|sinistr[eo]|schaden\w*",
     "event": r"incident\w*|accident\w*|loss\w*|occurrence|event|siniestro|sinistr[eo]|schaden\w*",
@@ -41,7 +45,8 @@ _HINTS = {
     "city": r"(incident|accident|loss)? city$|town|ciudad|ville|stadt|cidade",
     "country": r"\w*country( code)?$|pais|pays|^land$",
     "sex": r"(insured|driver|claimant)? (sex|gender)|sexo|sexe|geschlecht|genero|(is )?(fe)?male",
-    "marital status": r"marital\w*|m status|married|estado civil|etat civil|familienstand",
+    "marital status": r"marital\w*|m status|married|estado civil|etat civil|familienstand"
+    r"|civil status|zivilstand",
     "race": r"race|ethnic\w*|raza|raca|etnia",
     "religion": r"religio\w*|religiao|konfession",
     "nationality": r"nationalit\w*|citizen\w*|nacionalidade?|staatsangehorigkeit"

@@ -7,8 +7,10 @@ import pyarrow.compute as pc
 from engine.claims.cells import Texts, folded, matches, to_numpy
 from engine.kernels.tiles import Array
 
-_CODES = "usd|eur|gbp|chf|cad|aud|nzd|brl|mxn|ars|cop|clp|jpy|cny|inr|sek|nok|dkk|pln|czk|zar"
-CURRENCY = rf"(?:[a-z]{{0,2}}\$|\p{{Sc}}|{_CODES}|euros?|kr\.?|zł|rs\.?)"
+CURRENCY_CODES = (
+    "usd|eur|gbp|chf|cad|aud|nzd|brl|mxn|ars|cop|clp|jpy|cny|inr|sek|nok|dkk|pln|czk|zar"
+)
+CURRENCY = rf"(?:[a-z]{{0,2}}\$|\p{{Sc}}|{CURRENCY_CODES}|euros?|kr\.?|zł|rs\.?)"
 _MINUS = "-\N{MINUS SIGN}\N{EN DASH}"
 _SIGNS = rf"[{_MINUS}+]? ?{CURRENCY}? ?[{_MINUS}+]? ?"
 _SUFFIX = rf" ?(?:%|{CURRENCY})?[{_MINUS}]?"
@@ -40,7 +42,8 @@ def plain_numbers(texts: Texts) -> Array | None:
 
 def parse_numbers(texts: Texts, decimal: str) -> Array:
     """The value of each text with a "point" or "comma" as its decimal mark, else NaN."""
-    texts = folded(texts)
+    # Excel's accounting format writes zero as a dash.
+    texts = pc.replace_substring_regex(folded(texts), rf"^(?:{CURRENCY} *-|- *{CURRENCY})$", "0")
     readable = matches(texts, _PATTERNS[decimal])
     values = np.full(len(texts), np.nan)
     if not readable.any():

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -67,6 +68,7 @@ def parse_claims(content: bytes, name: str, options: ReadOptions) -> Claims:
         layout.uneven_lines,
         layout.header_line is not None or grid.names is not None,
         grid.sheets,
+        grid.delimiter,
     )
     for given, kind in options.kinds:
         column = claims[given]
@@ -120,6 +122,8 @@ def _is_customary(reading: Reading, delimiter: str | None) -> bool:
     """Whether custom gives a decimal point: $1,234, and most numbers in a comma-separated file."""
     if "," in reading.example:
         return delimiter == "," or reading.example.lstrip("(-").startswith(("$", "£"))
+    if not re.fullmatch(r"-?[\d.]+%?", reading.example):
+        return reading.example.lstrip("(-").startswith(("$", "£"))
     # 71.610 beside 780 suggests thousands: a program prints 71.61, or else 780.000.
     cells = [cell.strip() for cell in reading.columns["point"].written[:1000].to_pylist()]
     padded = any("." in cell and cell.endswith("0") for cell in cells)

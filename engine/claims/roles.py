@@ -69,11 +69,11 @@ def propose_roles(claims: Claims) -> Roles:
     def of_kind(kind: Kind) -> list[str]:
         return [name for name, column in claims.columns.items() if column.kind == kind]
 
-    label = _propose_label(claims)
+    label = propose_label(claims)
     identifiers = [name for name in of_kind(Kind.IDENTIFIER) if _could_number_claims(claims[name])]
     return Roles(
         label=label,
-        claim_id=best(identifiers, "claim", "identifier"),
+        claim_id=best(identifiers, "claim id", "claim", "identifier"),
         date=best([n for n in of_kind(Kind.DATE) if not suggests(n, "birth")], "event", "claim"),
         amount=best(
             [n for n in named("amount") if n != label and not suggests(n, "share")],
@@ -86,6 +86,23 @@ def propose_roles(claims: Claims) -> Roles:
             for role in ("latitude", "longitude", "zip", "city", "state", "country")
         },
     )
+
+
+def with_named_roles(roles: Roles, claims: Claims, named: list[tuple[str, str]]) -> Roles:
+    """With the (role, column) pairs that a user gave; an empty name clears the role."""
+    for role, given in named:
+        if role not in ROLE_KINDS or role == "label":
+            raise InputError(
+                f'"{role}" is not a role: choose from {", ".join(list(ROLE_KINDS)[1:])}.'
+            )
+        name = claims[given].name if given else None
+        if name is not None and name not in candidates(claims, role):
+            raise InputError(
+                f'Column "{name}" is a {claims[name].kind}, so it cannot be the {role}: correct '
+                "its kind."
+            )
+        roles = Roles(**vars(roles) | {role: name})
+    return roles
 
 
 def carry_over_roles(roles: Roles, before: Claims, after: Claims) -> Roles:
@@ -101,6 +118,8 @@ def carry_over_roles(roles: Roles, before: Claims, after: Claims) -> Roles:
 
 
 def _could_number_claims(column: Column) -> bool:
+    if suggests(column.name, "claim id"):
+        return True
     filled = len(column.values) - column.missing
     is_place = suggests(column.name, "zip")
     return (
@@ -114,7 +133,7 @@ def _reads_as_prose(column: Column) -> bool:
     return suggests(column.name, "text") or bool(words.mean() >= 6)
 
 
-def _propose_label(claims: Claims) -> str | None:
+def propose_label(claims: Claims) -> str | None:
     names = candidates(claims, "label")
     about_fraud = [n for n in names if suggests(n, "fraud") and not suggests(n, "history")]
     flags = [name for name in names if suggests(name, "flag")]

@@ -10,11 +10,13 @@ from scipy.sparse.csgraph import connected_components
 from engine.claims.cells import MISSING_VALUES
 from engine.claims.claims import Claims
 from engine.claims.column import Column
+from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.kernels.tiles import Array
 from engine.threads import in_order
 
 _SAMPLE = 20_000
+_LARGEST_GROUP_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +35,33 @@ def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins
         # Then only an identifier can show that two equal rows are one claim.
         content = [column for column in claims.columns.values() if column.name != label]
     same_content = rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content)
-    same_id = rows
-    if claim_id is not None:
-        ids = claims[claim_id].values
-        is_blank = ids.isna() | ids.astype("str").str.lower().isin(MISSING_VALUES)
-        same_id = np.where(is_blank, rows, _first_with(pd.factorize(ids, use_na_sentinel=False)[0]))
-    duplicates, repeated = np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows)
-    ends = np.r_[duplicates, repeated], np.r_[same_content[duplicates], same_id[repeated]]
-    links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(rows), len(rows)))
-    return Twins(connected_components(links, directed=False)[1], duplicates, repeated)
+    same_id = rows if claim_id is None else _first_with_id(claims[claim_id])
+    groups = _joined(same_content, same_id)
+    # Rows of one policy or customer resemble each other too, whichever column is the claim id.
+    for column in claims.columns.values():
+        if (
+            column.name != claim_id
+            and column.kind == Kind.IDENTIFIER
+            and suggests(column.name, "owned id")
+        ):
+            wider = _joined(_first_with(groups), _first_with_id(column))
+            if np.bincount(wider).max() <= _LARGEST_GROUP_SHARE * len(rows):
+                groups = wider
+    return Twins(groups, np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows))
+
+
+def _first_with_id(column: Column) -> Array:
+    ids = column.values.astype("str").str.lower()
+    first = _first_with(pd.factorize(ids, use_na_sentinel=False)[0])
+    return np.where(ids.isna() | ids.isin(MISSING_VALUES), np.arange(len(ids)), first)
+
+
+def _joined(first: Array, second: Array) -> Array:
+    """Group numbers, when each row belongs with its row in `first` and its row in `second`."""
+    rows = np.arange(len(first))
+    ends = np.r_[rows, rows], np.r_[first, second]
+    links = coo_array((np.ones(2 * len(rows), bool), ends), shape=(len(rows), len(rows)))
+    return np.asarray(connected_components(links, directed=False)[1])
 
 
 def _rows_agree_by_chance(columns: list[Column], n_rows: int) -> bool:

@@ -13,6 +13,8 @@ from engine.kernels.tiles import Array
 
 # Rarer categories share the all-zero code, so that a column of names cannot exhaust memory.
 MOST_INDICATORS = 20
+# Beyond these, squares overflow: in float64 before scaling, and in float32 after it.
+_LARGEST, _FARTHEST = 1e100, 1e14
 
 Scaling = Callable[[Array], tuple[float, float]]
 
@@ -94,8 +96,8 @@ class ScaledNumber:
     width: int = 1
 
     def encode(self, values: pd.Series) -> Array:
-        numbers = values.to_numpy()
-        return (np.where(np.isnan(numbers), self.median, numbers)[None] - self.centre) / self.spread
+        numbers = np.nan_to_num(values.to_numpy(), nan=self.median).clip(-_LARGEST, _LARGEST)
+        return np.asarray(((numbers[None] - self.centre) / self.spread).clip(-_FARTHEST, _FARTHEST))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +124,10 @@ def fit_plain_encoder(values: pd.Series, scaling: Scaling) -> Encoder:
         counts = np.bincount(levels.codes(values))
         commonest = np.argsort(-counts, kind="stable")[: min(MOST_INDICATORS, (counts > 0).sum())]
         return OneHot(levels, commonest)
-    known = values.dropna().to_numpy()
+    known = values.dropna().to_numpy().clip(-_LARGEST, _LARGEST)
     if not len(known):
         return ScaledNumber(0.0, 0.0, 1.0)
     centre, spread = scaling(known)
-    return ScaledNumber(float(np.median(known)), centre, spread if np.ptp(known) else 1.0)
+    return ScaledNumber(
+        float(np.median(known)), centre, spread if np.ptp(known) > 1 / _LARGEST else 1.0
+    )

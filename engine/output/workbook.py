@@ -16,8 +16,8 @@ from engine.threads import spans
 SHEET_ROWS = 1_048_575  # below the header
 _CELL_CHARACTERS = 32_767
 _ROWS_PER_STEP = 10_000
-# With a currency, a percent sign or a leading zero, a number stays as written.
-_BARE_NUMBER = r"^ *[-+]?(?:0?[.,]\d+|0|[1-9][\d.,' \x{A0}\x{202F}]{0,16})(?:[eE][-+]?\d+)? *$"
+# With a currency, a percent sign, a plus or a leading zero, a number stays as written.
+_BARE_NUMBER = r"^ *-?(?:0?[.,]\d+|0|[1-9][\d.,' \x{A0}\x{202F}]{0,16})(?:[eE][-+]\d+)? *$"
 
 
 def write_workbook(

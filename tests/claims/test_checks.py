@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.support import analyse
@@ -17,6 +18,9 @@ def labelled(sample):
         (lambda fraud, noise: np.where(fraud & (noise > 0), "recovered", ""), True),
         (lambda fraud, noise: np.where(fraud, "denied", np.where(noise > 0, "paid", "shut")), True),
         (lambda fraud, _: np.where(fraud, "2024-05-06", ""), True),
+        (lambda fraud, noise: fraud ^ (noise > 2), True),
+        (lambda fraud, noise: np.where(fraud & (noise > -1), "staged", "None"), True),
+        (lambda fraud, noise: np.where(fraud & (noise > -1.2), 1, 0), True),
         (lambda fraud, noise: 20 * fraud + noise, True),
         (lambda fraud, noise: 2.5 * fraud + noise, False),
         (lambda fraud, noise: np.where(2.5 * fraud + noise > 1.2, 1, 0), False),
@@ -46,7 +50,16 @@ def test_protected_attributes_are_left_out(sample, name, values):
 
 
 def test_innocent_names_are_kept(sample):
-    names = ["sussex_branch", "trace", "paid", "valid", "grid", "prior_fraud_count", "middle"]
+    names = [
+        "sussex_branch",
+        "trace",
+        "paid",
+        "valid",
+        "grid",
+        "prior_fraud_count",
+        "middle",
+        "anti_fraud_device",
+    ]
     assert set(names) <= set(
         analyse(sample.assign(**dict.fromkeys(names, sample["witnesses"]))).features
     )
@@ -74,3 +87,20 @@ def test_each_check_names_its_lines_or_column(sample):
 
 def test_equal_rows_in_a_coarse_file_are_not_duplicates(sample):
     assert not len(analyse(sample[["police_report", "towed", "fraud"]]).twins.duplicates)
+
+
+def test_a_date_that_leaks_through_its_distance_is_left_out(labelled):
+    days = np.where(labelled["fraud"] == "Yes", 200, 1) + np.arange(len(labelled)) % 30
+    analysis = analyse(
+        labelled.assign(closed=labelled["incident_date"] + pd.to_timedelta(days, "D"))
+    )
+    assert "gives the outcome away" in analysis.left_out["days from incident_date to closed"]
+
+
+@pytest.mark.parametrize(
+    ("repeats", "name"), [(3, "claim_id"), (12, "claim_id"), (3, "policy_number")]
+)
+def test_rows_of_one_claim_or_policy_are_twins_whatever_else_numbers_them(sample, repeats, name):
+    keys = [f"{'K' if row % 2 else 'k'}{row // repeats}" for row in range(len(sample))]
+    table = sample.rename(columns={"claim_id": "claim_line_id"}).assign(**{name: keys})
+    assert set(np.bincount(analyse(table).twins.groups)) == {repeats}

@@ -145,3 +145,16 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
         stream.truncate(reader.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="over 1 GB"):
         read_claims(path)
+
+
+def test_zeros_that_excel_shows_by_format_and_its_errors_are_kept():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 1, ["amount", "zip"])
+        sheet.write_number(1, 1, 5)
+        sheet.write_formula(2, 1, "=1/0", None, "#DIV/0!")
+        sheet.write_column(1, 2, [2116, 10025], book.add_format({"num_format": "00000"}))
+    assert read_claims(stream.getvalue()).written.to_dict("list") == {
+        "amount": ["5", "#DIV/0!"],
+        "zip": ["02116", "10025"],
+    }

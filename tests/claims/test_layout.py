@@ -1,6 +1,7 @@
 import pytest
 
 from engine import read_claims
+from engine.claims.checks import check_reading
 
 HEADER = "claim,kind,amount,days\n"
 BODY = "A1,theft,100,3\nA2,fire,250,1\nA3,theft,75,8\nA4,hail,30,2\n"
@@ -22,6 +23,17 @@ def set_aside(claims):
         ("Who,Who,Figures,Figures\n" + HEADER + BODY, {"above the table": [1]}),
         (HEADER + ",,USD,days\n" + BODY, {"above the table": [2]}),
         (HEADER + ",,USD,\n" + BODY, {"above the table": [2]}),
+        (
+            "Claims report,Acme,Q1 2024,final\n\n" + HEADER + BODY,
+            {"blank": [2], "above the table": [1]},
+        ),
+        ("Report:,Claims,Run by:,J Smith\n" + HEADER + BODY, {"above the table": [1]}),
+        (HEADER + "(id),(text),(USD),(days)\n" + BODY, {"above the table": [2]}),
+        (HEADER + BODY + "Totals for 2024,,455,4\n", {"a total or note below the table": [6]}),
+        (
+            HEADER + BODY.replace("A3", "Subtotal North,,350,\nSouth,,,\nA3"),
+            {"a subtotal or note between the claims": [4, 5]},
+        ),
         ("sep=;\n" + (HEADER + BODY).replace(",", ";"), {"above the table": [1]}),
         (HEADER + BODY.replace("A3", "\n  \n,,,\nA3") + ",,,\n", {"blank": [4, 5, 6, 9]}),
         ((HEADER + BODY).replace("\n", ",,\n"), {}),
@@ -30,7 +42,10 @@ def set_aside(claims):
         (HEADER + BODY + ",Summe:,455,\n(4 rows)\n", {"a total or note below the table": [6, 7]}),
         (HEADER + BODY + ",,455,14\n", {"a total or note below the table": [6]}),
         (HEADER + BODY.replace("A3", HEADER + "A3"), {"a repeat of the header": [4]}),
-        (HEADER + BODY.replace("A3", "February\nA3"), {"a note between the claims": [4]}),
+        (
+            HEADER + BODY.replace("A3", "February\nA3"),
+            {"a subtotal or note between the claims": [4]},
+        ),
         (HEADER + BODY + "A5,fire,1,200,4\n", {"more cells than there are columns": [6]}),
         (" claim , kind,amount ,days\n" + BODY, {}),
     ],
@@ -84,3 +99,34 @@ def test_a_nul_after_a_value_is_padding():
 def test_a_short_row_is_padded_and_reported():
     claims = read(HEADER + BODY + "A5,fire,9\nA6,hail,1,1\n")
     assert (claims["days"].missing, claims.uneven_lines.tolist()) == (1, [6])
+
+
+@pytest.mark.parametrize(
+    ("text", "first_row"),
+    [
+        ("Claim amount\n71610\n5070\n", {"Claim amount": "71610"}),
+        ("loss date\n2024-01-01 10:00\n2024-01-02 11:00\n", {"loss date": "2024-01-01 10:00"}),
+        ("importe\n7,11\n8,5\n", {"importe": "7,11"}),
+        (
+            "id,fraud\n" + "".join(f"C{n},Fraud\nD{n},Genuine\n" for n in range(9)),
+            {"id": "C0", "fraud": "Fraud"},
+        ),
+        ("region,2023,2024\nx,1,5\ny,7,2\n", {"region": "x", "2023": "1", "2024": "5"}),
+        (
+            HEADER + "A0,hail,TBD,TBD\n" + BODY,
+            {"claim": "A0", "kind": "hail", "amount": "TBD", "days": "TBD"},
+        ),
+        (
+            'a,b\n"say \\"hi\\", now",C:\\docs\n"x \\"y\\", z",2\n',
+            {"a": 'say "hi", now', "b": "C:\\docs"},
+        ),
+    ],
+)
+def test_narrow_and_odd_tables(text, first_row):
+    assert read(text).written.iloc[0].to_dict() == first_row
+
+
+def test_rows_between_two_stray_quotes_are_reported():
+    claims = read(HEADER + 'A0,"17 wheel,5,1\nB0,fire,6,2\nC0,rim 17",7,3\n' + BODY)
+    [finding] = check_reading(claims)
+    assert (finding.title, "line 2" in finding.detail) == ("Whole rows inside a cell", True)

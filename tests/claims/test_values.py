@@ -21,6 +21,7 @@ def column(cells, name="value", delimiter=",", beside=None, **options):
         (["1 234,50", "1\xa0234\u202f567"], [1234.5, 1234567]),
         (["$91,449 ", "$0 ", "-$5", "$-6"], [91449, 0, -5, -6]),
         (["(500)", "($1,200.25)", "500-", "\u22123"], [-500, -1200.25, -500, -3]),
+        ([" $5,070.00 ", " $-   ", "- €"], [5070, 0, 0]),
         (["12%", "7.5 %"], [0.12, 0.075]),
         (["1.234,56 €", "R$ 10,00", "EUR 5"], [1234.56, 10, 5]),
         (["1'234.50", "1,23,456.00"], [1234.5, 123456]),
@@ -46,7 +47,12 @@ def test_a_common_word_among_a_few_numbers_is_a_category():
 
 @pytest.mark.parametrize(
     ("cells", "delimiter"),
-    [(["1.234", "5"], ";"), (["1,234", "5"], "\t"), (["71.610", "780"], ",")],
+    [
+        (["1.234", "5"], ";"),
+        (["1,234", "5"], "\t"),
+        (["71.610", "780"], ","),
+        (["71.610 €", "5.070 €"], ","),
+    ],
 )
 def test_a_number_that_nothing_settles_is_asked_about(cells, delimiter):
     with pytest.raises(AmbiguousFileError, match=f'"{cells[0]}".*--decimal point or comma'):
@@ -84,6 +90,11 @@ def test_other_columns_or_custom_settle_a_number():
             ["2024-01-02 23:30:05", "2024-01-02 01:00"],
         ),
         (["1/13/2024 12:05 AM", "1/2/2024 1:30 pm"], ["2024-01-13 00:05", "2024-01-02 13:30"]),
+        (["01JAN2024", "9999-12-31"], ["2024-01-01", None]),
+        (
+            ["01-JAN-24 10.30.00.000000 PM", "13/03/2024 3:04:05 p. m."],
+            ["2024-01-01 22:30", "2024-03-13 15:04:05"],
+        ),
         (["45322", "45323.5"], ["2024-01-31", "2024-02-01 12:00"]),
         (["20240131", "20231201"], ["2024-01-31", "2023-12-01"]),
         (["2024-02-29", "2024-03-01", "2023-02-29"], ["2024-02-29", "2024-03-01", None]),
@@ -133,6 +144,11 @@ def test_spellings_of_a_category_are_one():
         ("field", [str(n) for n in range(1, 200)], "identifier"),
         ("claim_amount", [str(n * 37) for n in range(1, 200)], "number"),
         ("PolicyNumber", [str(1000 + n // 3) for n in range(90)], "identifier"),
+        *(
+            (name, ["23456", "41000", "38000"], "number")
+            for name in ("value_at_inception", "balance_at_loss_date", "paid_to_date", "data_usage")
+        ),
+        ("deductible", ["500", "1000"] * 40 + ["TBC"] * 4, "number"),
         ("number_of_cars", ["1", "2", "3"] * 20, "number"),
         ("DiagnosisCode", ["4019", "2724", "4280"] * 20, "category"),
         ("field", [f"the car in front braked and claim {n} followed" for n in range(40)], "text"),
@@ -154,7 +170,7 @@ def test_a_kind_can_be_overruled():
     "words",
     "Y/N yes/no TRUE/FALSE 1/0 1.0/0.0 fraud/genuine Fraudulent/Non-Fraudulent Sí/No Oui/Non "
     "Ja/Nein "
-    "Sim/Não S/N VRAI/FAUX Fraude/Legítimo staged/genuine".split(),
+    "Sim/Não S/N VRAI/FAUX Fraude/Legítimo staged/genuine F/N F/G T/F".split(),
 )
 def test_the_recognised_word_is_fraud_even_when_it_is_common(words):
     fraud, genuine = words.split("/")
@@ -178,3 +194,14 @@ def test_stray_labels_count_as_uninvestigated():
 
 def test_three_real_classes_stay_three():
     assert read_outcome(column(["0", "1", "2"] * 20)).classes == ("0", "1", "2")
+
+
+def test_a_common_word_beside_yes_and_no_is_not_a_class():
+    outcome = read_outcome(column(["Y"] * 20 + ["N"] * 70 + ["Under review"] * 10))
+    assert (outcome.classes, outcome.strays) == (("N", "Y"), {"Under review": 10})
+
+
+def test_a_birth_date_is_never_in_the_future():
+    assert column(
+        ["1-Jan-34", "1-Jan-70", "1-Jan-04"], "date_of_birth"
+    ).values.dt.year.tolist() == [1934, 1970, 2004]

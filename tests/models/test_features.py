@@ -10,6 +10,7 @@ from engine.features.levels import Levels
 from engine.features.logistic import fit_logistic
 from engine.features.rankers import RANKERS, Training, symmetrical_uncertainty
 from engine.features.space import LEARNED, FeatureSpace, Preparation, Weighting
+from engine.progress import finish
 from tests.support import analyse
 
 
@@ -139,3 +140,12 @@ def test_dates_become_days_weekdays_and_months(sample):
         table["weekday of incident_date"].tolist() == sample["incident_date"].dt.day_name().tolist()
     )
     assert table["days from incident_date to report_date"].min() == 0
+
+
+@pytest.mark.parametrize("encoding", ["z-score", "min-max", "unscaled"])
+def test_extreme_numbers_still_cluster(sample, encoding):
+    table = sample.head(300).assign(tiny=lambda t: t["witnesses"] * 1e-300)
+    table.loc[:2, "parts_amount"] = [1e39, 1e300, -1e300]
+    analysis = analyse(table, label=None).changed(preparation=Preparation(encoding, "laplacian"))
+    assert np.isfinite(finish(analysis.score_claims()).values).all()
+    assert np.isfinite(analysis.picture.points).all()

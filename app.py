@@ -15,13 +15,14 @@ def main() -> None:
         "Explore": [
             st.Page("pages/tune.py", title="Tune"),
             st.Page("pages/clusters.py", title="Clusters"),
+            st.Page("pages/hotspots.py", title="Hotspots"),
         ],
     }
     frame.show(sections)
 
 
 # Without `st.App`, a link straight to a page would skip this file.
-app = st.App(main, lifespan=frame.lifespan)
+app = st.App(main, lifespan=frame.lifespan, routes=frame.ROUTES)
 
 if __name__ == "__main__":
     main()

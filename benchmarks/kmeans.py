@@ -57,7 +57,12 @@ def time_sweep(
         "scikit-learn-intelex": partial(loop, IntelKMeans),
     }
     runners = {"ours": lambda: sweep(X, n_clusters=n_clusters, n_init=n_init)["inertia"].sum()}
-    report(job, race(runners | {peer: peers[peer] for peer in targets}), targets, "inertia")
+    report(
+        job,
+        race(runners | {peer: peers[peer] for peer in targets}, rounds=3 if n_clusters == 2 else 2),
+        targets,
+        "inertia",
+    )
 
 
 def time_fit(job: str, shape: tuple[int, int], target: float) -> None:

@@ -5,10 +5,10 @@ again only when something it depends on has changed.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,10 +35,11 @@ from engine.features.dataset import Dataset
 from engine.features.encodings import encodings_for
 from engine.features.rankers import Training, rankers_for
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.geo.areas import Areas, MapSettings, find_areas
+from engine.geo.placing import Placement, place_claims
 from engine.kernels.tiles import Array
 from engine.progress import Step
-
-Value = TypeVar("Value")
+from engine.stages import stage
 
 MOST_CLUSTERS = 32
 _FEWEST_CLAIMS = 5
@@ -50,23 +51,6 @@ SPACE = (*DATA, "preparation")
 CLUSTERS = (*SPACE, "clustering")
 
 
-class _Stage(Generic[Value]):
-    def __init__(self, compute: Callable[["Analysis"], Value], depends_on: tuple[str, ...]) -> None:
-        self._compute, self._depends_on = compute, depends_on
-
-    def __get__(self, analysis: "Analysis", _owner: type) -> Value:
-        key = analysis.key(self._depends_on)
-        remembered = analysis.memo.get(self)
-        if remembered is None or remembered[0] != key:
-            remembered = analysis.memo[self] = key, self._compute(analysis)
-        value: Value = remembered[1]
-        return value
-
-
-def _stage(*depends_on: str) -> Callable[[Callable[["Analysis"], Value]], _Stage[Value]]:
-    return lambda compute: _Stage(compute, depends_on)
-
-
 @dataclass(frozen=True, eq=False)
 class Analysis:
     claims: Claims
@@ -75,6 +59,7 @@ class Analysis:
     preparation: Preparation = Preparation("z-score", "file")
     clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
     flag_rule: FlagRule = FlagRule()
+    map_settings: MapSettings = MapSettings()
     seed: int = 0
     memo: dict[object, tuple[Any, Any]] = field(default_factory=dict, repr=False)
 
@@ -110,7 +95,11 @@ class Analysis:
         if analysis.key(CLUSTERS) == self.key(CLUSTERS):
             return analysis
         # The analyst's choices were about other clusters.
-        return replace(analysis, flag_rule=replace(analysis.flag_rule, overrides=()))
+        return replace(
+            analysis,
+            flag_rule=replace(analysis.flag_rule, overrides=()),
+            map_settings=replace(analysis.map_settings, clusters=()),
+        )
 
     def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
         """With another k, `beta`, `partition` or `learned`; None keeps a setting."""
@@ -175,7 +164,7 @@ class Analysis:
         parts = (self.claims.sha256, self.claims.options, self.key(CLUSTERS)[1:], self.flag_rule)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def outcome(self) -> Outcome | None:
         label = self.roles.label
         return None if label is None else read_outcome(self.claims[label], self.roles.positive)
@@ -193,29 +182,37 @@ class Analysis:
         n_rows = len(self.claims) if self.outcome is None else self.outcome.counts.sum()
         return int(np.clip(n_rows // 4, 2, max(MOST_CLUSTERS, self.n_classes)))
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def exclusions(self) -> dict[str, Exclusion]:
         return find_exclusions(self.claims, self.roles, self.outcome)
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def twins(self) -> Twins:
         return find_twins(self.claims, self.roles.claim_id, self.roles.label)
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def findings(self) -> list[Finding]:
         content = check_content(self.claims, self.outcome, self.exclusions, self.twins)
         return sorted([*check_reading(self.claims), *content], key=lambda found: not found.serious)
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def offered(self) -> dict[str, Feature]:
         return offered_features(self.claims, self.roles)
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def left_out(self) -> dict[str, str]:
         """The offered features that the default leaves out, with the reasons."""
         return excluded_features(self.offered, self.exclusions)
 
-    @_stage(*DATA)
+    @stage(*ROLES)
+    def placement(self) -> Placement:
+        return place_claims(self.claims, self.roles)
+
+    @stage(*ROLES, "map_settings.level", "map_settings.resolution")
+    def areas(self) -> Areas:
+        return find_areas(self.placement, self.map_settings.level, self.map_settings.resolution)
+
+    @stage(*DATA)
     def dataset(self) -> Dataset:
         classes = np.full(len(self.claims), UNINVESTIGATED)
         if self.outcome is not None:
@@ -232,48 +229,48 @@ class Analysis:
         values = {name: self.offered[name].values(self.claims) for name in self.features}
         return Dataset(pd.DataFrame(values, copy=False), classes, self.n_classes, self.twins.groups)
 
-    @_stage(*DATA)
+    @stage(*DATA)
     def held_out(self) -> Array:
         """A mask of the 30% of labelled claims that no fitting or tuning on a page ever sees."""
         if self.outcome is None:
             return np.zeros(len(self.dataset), bool)
         return self.dataset.splits(1, self.seed)[0][1]
 
-    @_stage(*DATA)
+    @stage(*DATA)
     def training(self) -> Training:
         return Training(self.dataset.take(self.dataset.usable & ~self.held_out), self.seed)
 
-    @_stage(*SPACE)
+    @stage(*SPACE)
     def space(self) -> FeatureSpace:
         return FeatureSpace.fit(self.training, self.preparation)
 
-    @_stage(*SPACE)
+    @stage(*SPACE)
     def matrix(self) -> Array:
         return self.space.transform(self.dataset.table)
 
-    @_stage(*SPACE)
+    @stage(*SPACE)
     def _held_out_matrix(self) -> Array:
         return np.asarray(self.matrix[self.held_out])
 
-    @_stage(*SPACE)
+    @stage(*SPACE)
     def _pictured(self) -> tuple[Array, Array]:
         rows = sample_rows(self.dataset.classes, PICTURE_ROWS, self.seed)
         return rows, self.matrix[rows]
 
-    @_stage(*CLUSTERS)
+    @stage(*CLUSTERS)
     def model(self) -> ClusterModel:
         return ClusterModel.fit(self.space, self.clustering)
 
-    @_stage(*SPACE, "clustering.n_clusters")
+    @stage(*SPACE, "clustering.n_clusters")
     def _plain_model(self) -> ClusterModel:
         return ClusterModel.fit(self.space, replace(self.clustering, weighting=PLAIN_KMEANS))
 
-    @_stage(*CLUSTERS)
+    @stage(*CLUSTERS)
     def clusters(self) -> Array:
         """Each claim's cluster, from 0."""
         return self.model.predict(self.matrix)
 
-    @_stage(*CLUSTERS)
+    @stage(*CLUSTERS)
     def picture(self) -> Picture:
         rows, matrix = self._pictured
         positive = None if self.outcome is None else self.outcome.positive
@@ -297,17 +294,17 @@ class Analysis:
         judged = count_table(self.clusters, classes, self.model.n_clusters, self.n_classes)
         return confusion_matrix(self.model.training_counts, judged)
 
-    @_stage(*ROLES)
+    @stage(*ROLES)
     def is_fraud(self) -> Array:
         """1 for the class that matters, 0 for the others, negative where not investigated."""
         assert self.outcome is not None
         return self.outcome.against_the_rest().require_enough().codes
 
-    @_stage(*CLUSTERS)
+    @stage(*CLUSTERS)
     def _gaps(self) -> Array:
         return squared_gaps(self.model, self.matrix)
 
-    @_stage(*CLUSTERS, "flag_rule")
+    @stage(*CLUSTERS, "flag_rule")
     def flags(self) -> Flags:
         if self.outcome is None:
             return flag_unusual(self.clusters, distances(self._gaps), self.flag_rule)
@@ -316,7 +313,7 @@ class Analysis:
             self.clusters, held_out_frauds, self.dataset.groups, self.flag_rule
         )
 
-    @_stage(*CLUSTERS)
+    @stage(*CLUSTERS)
     def descriptions(self) -> list[str]:
         table = self.dataset.table[list(self.space.encoders)]
         return describe_clusters(table, self.clusters, self.model.n_clusters)

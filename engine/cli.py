@@ -47,6 +47,7 @@ Decimal = Annotated[str | None, _reading("point (1,234.50) or comma (1.234,50)."
 DateOrder = Annotated[str | None, _reading("day-first, month-first or year-first.")]
 Kinds = Annotated[list[str] | None, _reading("COLUMN=KIND, to overrule a column's kind.")]
 Missing = Annotated[list[str] | None, _reading('COLUMN=NUMBER, for a number that means "unknown".')]
+RoleNames = Annotated[list[str] | None, _reading("ROLE=COLUMN, such as claim_id=Ref or state=ST.")]
 
 
 @commands.callback(invoke_without_command=True)
@@ -98,6 +99,7 @@ def inspect(
     date_order: DateOrder = None,
     kind: Kinds = None,
     missing: Missing = None,
+    role: RoleNames = None,
 ) -> None:
     """Show how a file is read: its rows, its columns' kinds, and what is left out."""
     from engine.output.profile import file_profile
@@ -139,6 +141,7 @@ def flag(
     date_order: DateOrder = None,
     kind: Kinds = None,
     missing: Missing = None,
+    role: RoleNames = None,
 ) -> None:
     """Write the flagged claims, riskiest first. Without --label, the unusual ones."""
     from engine.output.results import Results, flagged_totals
@@ -161,11 +164,52 @@ def flag(
         _say(quality.sentence(analysis.outcome.noun).replace("**", ""))
 
 
+@commands.command()
+def hotspots(
+    context: typer.Context,
+    file: File,
+    out: Annotated[Path, Option(help="The file to write: .csv, .xlsx, .parquet or .geojson.")],
+    label: Label = None,
+    positive: Positive = None,
+    areas: Annotated[str | None, Option(help="cells, states or countries.")] = None,
+    resolution: Annotated[int | None, Option(min=1, max=9, help="Of the H3 cells.")] = None,
+    radius: Annotated[float, Option(min=0, help="The largest hotspot's radius, in km.")] = 100,
+    seed: Seed = 0,
+    sheet: Sheet = None,
+    delimiter: Delimiter = None,
+    header_line: HeaderLine = None,
+    decimal: Decimal = None,
+    date_order: DateOrder = None,
+    kind: Kinds = None,
+    missing: Missing = None,
+    role: RoleNames = None,
+) -> None:
+    """Write a row per area, with its fraud rate tested against chance."""
+    from engine.geo.areas import MapSettings
+    from engine.output.hotspots import find_hotspots, to_geojson
+    from engine.output.survey import survey_of
+    from engine.output.tables import FORMATS, Export, check_destination, whole_file
+
+    check_destination(out, file, (*FORMATS, "geojson"))
+    analysis = _open(context).changed(map_settings=MapSettings(areas, resolution, radius))
+    with _status("Placing claims"):
+        survey = survey_of(analysis)
+    found = _follow("Scanning", find_hotspots(survey))
+    if out.suffix.lower() == ".geojson":
+        with whole_file(out) as stream:
+            stream.write(to_geojson(found.report))
+    else:
+        Export(found.report, "Areas").save(out)
+    _warn(analysis)
+    _say(survey.coverage)
+    _say(found.sentence)
+
+
 def _open(context: typer.Context, guess_label: bool = False) -> "Analysis":
     """The default analysis of the command's file, under its reading and label options."""
     from engine.analysis import Analysis
     from engine.claims.reader import read_claims
-    from engine.claims.roles import propose_roles
+    from engine.claims.roles import propose_roles, with_named_roles
 
     given = context.params
     try:
@@ -179,16 +223,13 @@ def _open(context: typer.Context, guess_label: bool = False) -> "Analysis":
         claims = read_claims(
             given["file"], kinds=_pairs(given["kind"], "--kind"), missing=missing, **options
         )
-    roles = propose_roles(claims)
+    roles = with_named_roles(propose_roles(claims), claims, _pairs(given["role"], "--role"))
     label = claims[given["label"]].name if given["label"] is not None else None
     if label is None and guess_label:
         label = roles.label
     if label is None and given["positive"] is not None:
         raise InputError("--positive names a value of the label: give --label too.")
-    analysis = Analysis.start(
-        claims, roles.labelled(label, given["positive"]), given.get("seed", 0)
-    )
-    return analysis if label or roles.label is None else analysis.with_columns([], [roles.label])
+    return Analysis.start(claims, roles.labelled(label, given["positive"]), given.get("seed", 0))
 
 
 def _warn(analysis: "Analysis") -> None:

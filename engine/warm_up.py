@@ -12,6 +12,8 @@ from engine.claims.roles import Roles
 from engine.claims.sample import sample_claims
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from engine.evaluation.grid import Effort, tuning_grid
+from engine.output.hotspots import find_hotspots
+from engine.output.survey import survey_of
 from engine.progress import finish
 
 
@@ -33,6 +35,7 @@ def _rehearse() -> None:
             tuning_grid(analysis.training.rows, analysis.preparation, 2, Effort(1, 1, 1, 600), 0)
         )
         finish(analysis.score_claims())
+    finish(find_hotspots(survey_of(Analysis.start(claims))))
     # Centres this close together call for the float64 kernels.
     close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
     for X in (close, np.asfortranarray(close)):

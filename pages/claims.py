@@ -69,9 +69,7 @@ for finding in analysis.findings[:5]:
     if finding.serious:
         st.warning(f"**{plain(finding.title)}.** {plain(finding.detail)} {plain(finding.remedy)}")
 
-columns, checks, rows, reading = st.tabs(
-    ["Columns", f"Checks ({len(analysis.findings)})", "Rows", "How it was read"]
-)
+columns, checks, rows, reading = st.tabs(["Columns", "Checks", "Rows", "How it was read"])
 
 
 def set_kinds(kinds: dict[str, Any]) -> None:

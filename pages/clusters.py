@@ -17,13 +17,7 @@ from pages.components.text import plain
 
 analysis = state.require_analysis()
 outcome = analysis.outcome
-if outcome is not None and analysis.n_classes > 2:
-    if outcome.positive is None:
-        st.info(f"The label has {analysis.n_classes} classes. Which one should be flagged?")
-    with st.container(width=320):
-        role_controls.positive_picker(analysis)
-    if outcome.positive is None:
-        st.stop()
+role_controls.require_class_that_matters(analysis)
 
 with st.spinner("Clustering"):
     summary, totals = cluster_summary(analysis), flagged_totals(analysis)

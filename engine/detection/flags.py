@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, false_discovery_control
 
 from engine.detection.unusual import SMALL_CLUSTER_SHARE
 from engine.evaluation.metrics import count_table
-from engine.evaluation.uncertainty import exact_interval
+from engine.evaluation.uncertainty import adjusted_p_values, exact_interval
 from engine.kernels.tiles import Array
 
 
@@ -49,7 +48,7 @@ def flag_by_fraud_rate(
     table["fraud_rate"] = frauds / np.where(sizes, sizes, np.nan)
     table["rate_low"], table["rate_high"] = exact_interval(frauds, sizes)
     table["lift"] = table["fraud_rate"] / base_rate
-    table["adjusted_p"] = false_discovery_control(binom.sf(frauds - 1, sizes, base_rate))
+    table["adjusted_p"] = adjusted_p_values(frauds, sizes, base_rate)
     credible = table["adjusted_p"] <= rule.false_discovery_rate
     table["flagged"] = _overruled(credible & (table["lift"] >= rule.least_lift), rule)
     return Flags(table, np.isin(clusters + 1, table.index[table["flagged"]]), float(base_rate))

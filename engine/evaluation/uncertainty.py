@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betaincinv
+from scipy.stats import binom, false_discovery_control
 
 from engine.kernels.tiles import Array
 
@@ -34,6 +35,11 @@ def resample_counts(counts: Array, seed: int) -> Array:
             shares = column[used] / column.sum()
             tables[:, used, label] = generator.multinomial(column.sum(), shares, _RESAMPLES)
     return tables.reshape(_RESAMPLES, *counts.shape)
+
+
+def adjusted_p_values(frauds: Array, sizes: Array, base_rate: float) -> Array:
+    """One-sided binomial tests of rates above `base_rate`, with Benjamini-Hochberg's correction."""
+    return np.asarray(false_discovery_control(binom.sf(frauds - 1, sizes, base_rate)))
 
 
 def exact_interval(successes: Array, trials: Array) -> tuple[Array, Array]:

@@ -4,7 +4,8 @@ import csv
 import io
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -45,18 +46,9 @@ class Export:
         return stream.getvalue()
 
     def save(self, path: Path) -> None:
-        """Write the whole file or nothing, in the format that the extension names."""
-        try:
-            with tempfile.TemporaryDirectory(prefix=".claimscope-", dir=path.parent) as folder:
-                with (draft := Path(folder) / "draft").open("wb") as stream:
-                    self._write(stream, format_of(path))
-                if path.exists():
-                    draft.chmod(path.stat().st_mode)
-                draft.replace(path)
-        except OSError as error:
-            raise InputError(
-                f'Cannot write "{path}" ({error.strerror}): choose another place.'
-            ) from error
+        """In the format that the extension names."""
+        with whole_file(path) as stream:
+            self._write(stream, format_of(path))
 
     def _write(self, stream: BinaryIO, file_format: str) -> None:
         if file_format == "xlsx":
@@ -69,15 +61,33 @@ class Export:
             _write_csv(stream, self.table)
 
 
-def format_of(path: Path) -> str:
-    if (extension := path.suffix.lower().lstrip(".")) not in FORMATS:
-        raise InputError(f'Cannot write "{path.name}": end the name in .csv, .xlsx or .parquet.')
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """A stream that replaces `path` only once it has been written to the end."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".claimscope-", dir=path.parent) as folder:
+            with (draft := Path(folder) / "draft").open("wb") as stream:
+                yield stream
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f'Cannot write "{path}" ({error.strerror}): choose another place.'
+        ) from error
+
+
+def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
+    if (extension := path.suffix.lower().lstrip(".")) not in formats:
+        raise InputError(f'Cannot write "{path.name}": end the name in .{" or .".join(formats)}.')
     return extension
 
 
-def check_destination(path: Path, source: Path | None = None) -> None:
+def check_destination(
+    path: Path, source: Path | None = None, formats: tuple[str, ...] = FORMATS
+) -> None:
     """Refuse before the work what would fail, or destroy the input, after it."""
-    format_of(path)
+    format_of(path, formats)
     if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f'Cannot write "{path}": name a file in a folder that you can write to.')
     if source is not None and path.exists() and source.exists() and path.samefile(source):

@@ -33,9 +33,17 @@ def setting(
     key: str,
     value: Any,
     apply: Callable[[Analysis, Any], Analysis],
+    slot: str = state.SHARED,
     **options: Any,
 ) -> None:
-    mirror(widget, label, key, value, lambda new: state.change(lambda a: apply(a, new)), **options)
+    def on_change(new: Any) -> None:
+        state.change(lambda analysis: apply(analysis, new), slot)
+
+    mirror(widget, label, keyed(key, slot), value, on_change, **options)
+
+
+def keyed(key: str, slot: str) -> str:
+    return key if slot == state.SHARED else f"{slot}_{key}"
 
 
 def choice(
@@ -80,6 +88,7 @@ def bpw_sliders(analysis: Analysis) -> None:
             "beta",
             weighting.beta,
             lambda a, value: a.with_clustering(beta=round(value, 2), learned=False),
+            slot=state.slot_of(analysis),
             min_value=0.0,
             max_value=1.0,
             step=0.05,
@@ -92,10 +101,11 @@ def bpw_sliders(analysis: Analysis) -> None:
             "partition",
             weighting.partition,
             lambda a, value: a.with_clustering(partition=value, learned=False),
+            slot=state.slot_of(analysis),
             min_value=1,
             max_value=max(2, n_features),
             disabled=n_features < 2,
-            help="Counted from the top of the ranking on the Features page.",
+            help="Counted from the top of the ranking of the features.",
         )
     with clusters:
         setting(
@@ -104,6 +114,7 @@ def bpw_sliders(analysis: Analysis) -> None:
             "clusters",
             analysis.clustering.n_clusters,
             lambda a, value: a.with_clustering(n_clusters=value),
+            slot=state.slot_of(analysis),
             min_value=2,
             max_value=max(3, analysis.most_clusters),
             help="More clusters find smaller groups, each with fewer claims to prove it.",

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from engine.errors import InputError
 from engine.warm_up import compile_in_background
@@ -13,6 +15,8 @@ from pages.components import state
 from pages.components.text import plain
 
 ASSETS = Path(__file__).parents[2] / "assets"
+# The browser fetches the outlines once, where inline they would travel with every redraw.
+ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps"))]
 
 
 @asynccontextmanager

@@ -13,14 +13,17 @@ _GRID = (*SPACE, "clustering.n_clusters")
 
 
 def heatmap_panel(analysis: Analysis) -> None:
+    slot = state.slot_of(analysis)
+    job_name, chart_key = controls.keyed("grid", slot), controls.keyed("heatmap", slot)
+
     def run(effort: Effort) -> None:
         rows, k = analysis.training.rows, analysis.clustering.n_clusters
         start = partial(tuning_grid, rows, analysis.preparation, k, effort, analysis.seed)
-        jobs.ensure("grid", analysis, _GRID, start, effort)
+        jobs.ensure(job_name, analysis, _GRID, start, effort)
 
-    if jobs.find("grid") is None:
+    if jobs.find(job_name) is None:
         run(QUICK)
-    job = jobs.find("grid")
+    job = jobs.find(job_name)
     assert job is not None
     name = controls.chosen_metric(analysis)
     metric, statistic = METRICS[name], st.session_state.get("statistic") or STATISTICS[0]
@@ -31,9 +34,9 @@ def heatmap_panel(analysis: Analysis) -> None:
         reverse = not metric.higher_is_better and statistic != "Deviation"
         charts.show(
             tuning_charts.heatmap(view, metric, analysis.clustering.weighting, reverse),
-            "heatmap",
+            chart_key,
             f"{metric.title} by β and partition",
-            on_select=partial(_move_sliders, view),
+            on_select=partial(move_sliders, view, chart_key, slot),
         )
         st.caption(_references(view, metric), help=_method(grid, len(analysis.training.rows)))
 
@@ -62,12 +65,12 @@ def heatmap_panel(analysis: Analysis) -> None:
             )
 
 
-def _move_sliders(view: Heatmap) -> None:
+def move_sliders(view: Heatmap, chart_key: str, slot: str) -> None:
     # A second click on the same cell arrives as an empty selection.
-    for group in st.session_state["heatmap"]["selection"]["selected"]:
-        st.session_state["clicked_cell"] = group["data_indices"][-1]
-    if (cell := view.cell(st.session_state.get("clicked_cell"))) is not None:
-        state.change(lambda analysis: analysis.with_clustering(None, **vars(cell)))
+    for group in st.session_state[chart_key]["selection"]["selected"]:
+        st.session_state[f"{chart_key}_cell"] = group["data_indices"][-1]
+    if (cell := view.cell(st.session_state.get(f"{chart_key}_cell"))) is not None:
+        state.change(lambda analysis: analysis.with_clustering(None, **vars(cell)), slot)
         # The click belongs to the fragment, but the sliders are outside it.
         st.rerun()
 

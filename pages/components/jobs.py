@@ -25,6 +25,7 @@ class Job(Generic[Result]):
         variant: object,
     ) -> None:
         self.depends_on, self.key, self.variant = depends_on, analysis.key(depends_on), variant
+        self.owner = type(analysis)
         self.latest: Step[Result] = Step(0.0)
         self.failure: Exception | None = None
         self._cancelled = threading.Event()
@@ -68,7 +69,13 @@ def drop(name: str) -> None:
 
 def drop_stale(analysis: Analysis) -> None:
     for name, job in list(_jobs().items()):
-        if job.key != analysis.key(job.depends_on):
+        if job.owner is type(analysis) and job.key != analysis.key(job.depends_on):
+            drop(name)
+
+
+def drop_all_of(analysis: Analysis) -> None:
+    for name, job in list(_jobs().items()):
+        if job.owner is type(analysis):
             drop(name)
 
 

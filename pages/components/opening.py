@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine.claims.options import DATE_ORDERS, DECIMALS, DELIMITERS
+from engine.claims.workbook import sheet_names
 from pages.components import controls, state
 from pages.components.text import plain
 
@@ -41,7 +42,7 @@ def unread_file(unread: state.Unread) -> None:
     if question is None:
         st.error(f"**{name}** was not read. {plain(unread.error)}", icon=":material/error:")
         with st.expander("Read it another way"):
-            reading_options(unread.source, [], "unread")
+            reading_options(unread.source, sheet_names(unread.source.content), "unread")
         return
     st.warning(f"**{name}** needs one answer. {plain(question.cause)}.", icon=":material/help:")
     with st.container(horizontal=True):
@@ -91,12 +92,12 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
         else:
             option(st.selectbox, "Separator", "delimiter", options=list(DELIMITERS), index=None)
         option(
-            st.number_input,
+            st.selectbox,
             "Header line",
             "header_line",
-            min_value=0,
-            step=1,
-            help="0 if there is no header.",
+            options=range(51),
+            index=None,
+            format_func=lambda line: f"Line {line}" if line else "No header",
         )
         option(st.selectbox, "Decimal mark", "decimal", **described(DECIMALS))
         option(st.selectbox, "Date order", "date_order", **described(DATE_ORDERS))

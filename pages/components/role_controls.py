@@ -51,6 +51,18 @@ def positive_picker(analysis: Analysis) -> None:
     )
 
 
+def require_class_that_matters(analysis: Analysis) -> None:
+    """With several classes, ask which one plays the part of fraud, and stop until it is known."""
+    if analysis.outcome is None or analysis.n_classes == 2:
+        return
+    if analysis.outcome.positive is None:
+        st.info(f"The label has {analysis.n_classes} classes. Which one should be flagged?")
+    with st.container(width=320):
+        positive_picker(analysis)
+    if analysis.outcome.positive is None:
+        st.stop()
+
+
 def role_picker(analysis: Analysis, role: str) -> None:
     title, help_text = TITLES[role]
     controls.setting(

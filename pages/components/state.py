@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import streamlit as st
 
-from engine.analysis import Analysis
+from engine.analysis import ROLES, Analysis
 from engine.claims.options import ReadOptions
 from engine.claims.reader import parse_claims
 from engine.claims.sample import sample_claims
 from engine.errors import AmbiguousFileError, InputError
+from engine.group_analysis import GroupAnalysis
 from engine.output.tables import Export
 from pages.components import jobs
+
+# The analysis that every page works on, and the one that the Groups tab keeps to itself.
+SHARED, GROUPS = "analysis", "groups"
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Unread:
 
 
 def current() -> Analysis | None:
-    analysis: Analysis | None = st.session_state.get("analysis")
+    analysis: Analysis | None = st.session_state.get(SHARED)
     return analysis
 
 
@@ -61,10 +66,10 @@ def require_analysis() -> Analysis:
     return analysis
 
 
-def change(edit: Callable[[Analysis], Analysis]) -> None:
+def change(edit: Callable[[Any], Analysis], slot: str = SHARED) -> None:
     """Apply an edit. If the engine refuses it, keep the analysis and say why."""
     try:
-        _keep(edit(st.session_state["analysis"]))
+        keep(edit(st.session_state[slot]))
     except InputError as error:
         st.session_state["refusal"] = str(error)
 
@@ -93,9 +98,17 @@ def open_source(new: Source) -> None:
         st.session_state["unread"] = Unread(new, error)
         return
     st.session_state.update(source=new, unread=None)
-    _keep(analysis)
+    keep(analysis)
 
 
-def _keep(analysis: Analysis) -> None:
-    st.session_state["analysis"] = analysis
+def slot_of(analysis: Analysis) -> str:
+    return GROUPS if isinstance(analysis, GroupAnalysis) else SHARED
+
+
+def keep(analysis: Analysis) -> None:
+    st.session_state[slot_of(analysis)] = analysis
     jobs.drop_stale(analysis)
+    groups = st.session_state.get(GROUPS)
+    if groups is not None and groups.key(ROLES) != analysis.key(ROLES):
+        del st.session_state[GROUPS]
+        jobs.drop_all_of(groups)

@@ -27,7 +27,15 @@ def assert_inert(visitor):
 @pytest.mark.parametrize("labelled", [True, False])
 def test_hostile_names_and_values_stay_text(visit, sample, tmp_path, labelled):
     table = sample.head(1200).drop(columns=[] if labelled else "fraud")
-    for name in ("police_report", "repair_shop", "severity", "driver_sex", "claim_id"):
+    for name in (
+        "police_report",
+        "repair_shop",
+        "severity",
+        "driver_sex",
+        "claim_id",
+        "state",
+        "city",
+    ):
         table[name] = HOSTILE[0] + table[name] + HOSTILE[1] + HOSTILE[2]
     table["parts_amount"] = [HOSTILE[0], HOSTILE[2], *table["parts_amount"][2:]]
     if labelled:
@@ -41,6 +49,7 @@ def test_hostile_names_and_values_stay_text(visit, sample, tmp_path, labelled):
         "Claims": ["Checks", "Rows"],
         "Features": [],
         "Tune": ["Confusion matrix", "Learned weights"],
+        "Hotspots": ["Groups"],
         "Clusters": ["Claims"],
     }
     for page, names in tabs.items():

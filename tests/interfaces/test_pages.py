@@ -15,7 +15,7 @@ from pages.components.jobs import Job
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["claims", "features", "tune", "clusters"]
+PAGES = ["claims", "features", "tune", "clusters", "hotspots"]
 TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
 
 
@@ -198,3 +198,46 @@ def test_a_cancelled_job_stops_at_its_next_step(sample):
     gate.set()
     job.wait(30)
     assert (job.running, reached) == (False, [0])
+
+
+def layers(app):
+    spec = json.loads(app.get("deck_gl_json_chart")[0].proto.json)
+    return spec, {layer["id"]: layer["data"] for layer in spec["layers"]}
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_every_view_of_the_map_draws_aggregates_offline(sample, labelled):
+    app = go(opened(sample if labelled else sample.drop(columns="fraud")), "hotspots")
+    for level in ("cells", "states"):
+        settle(app.segmented_control(key="map_level").set_value(level).run())
+        [picker] = [widget for widget in app.segmented_control if widget.label == "View"]
+        assert len(picker.options) == (4 if labelled else 3)
+        for view in picker.options:
+            spec, data = layers(settle(app.segmented_control(key=picker.key).set_value(view).run()))
+            drawn = data.get("areas") or data["fraud"]
+            assert 0 < len(drawn) < 100
+            assert "http" not in json.dumps(spec)
+            assert "NaN" not in json.dumps(spec)
+    assert "carto" in json.dumps(layers(app.toggle(key="streets").set_value(True).run())[0])
+    assert "sees your IP address" in words(app)
+
+
+def test_without_locations_the_map_says_so_and_groups_still_work(sample):
+    app = go(
+        opened(sample.drop(columns=["latitude", "longitude", "zip", "city", "state"])), "hotspots"
+    )
+    assert "No claim can be placed" in app.info[0].value
+    assert "held-out claims" in words(go(app, "hotspots", hotspots_tab="Groups"))
+
+
+def test_the_groups_tab_leaves_the_shared_analysis_alone(sample):
+    app = go(opened(sample), "hotspots", hotspots_tab="Groups")
+    shared = app.session_state["analysis"]
+    settle(app.selectbox(key="group_by").set_value("repair_shop").run())
+    settle(app.slider(key="groups_beta").set_value(0.2).run())
+    assert "40 groups" in words(app)
+    assert app.session_state["groups"].clustering.weighting.beta == 0.2
+    assert "with the labels shuffled it is" in words(
+        settle(app.toggle(key="protocol").set_value(True).run())
+    )
+    assert app.session_state["analysis"] is shared

@@ -1,0 +1,1 @@
+"""Placing claims, and telling a hotspot from chance."""

@@ -1,0 +1,145 @@
+"""What the scan and the tests by area found, as a sentence, a table and GeoJSON."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.errors import InputError
+from engine.geo import gazetteer
+from engine.geo.areas import cell_outline
+from engine.geo.scan import SIGNIFICANCE, Circles, scan
+from engine.geo.sphere import mean_positions, to_space
+from engine.kernels.tiles import Array
+from engine.output.survey import Survey
+from engine.progress import Step
+
+_RATE_COLUMNS = ["frauds", "rate", "p_value", "significant"]
+_SINGULAR = {"cells": "cell", "states": "state", "countries": "country"}
+
+
+@dataclass(frozen=True, eq=False)
+class Hotspots:
+    survey: Survey
+    scanned: Circles | None
+
+    @cached_property
+    def of_claims(self) -> Array:
+        """Each claim's significant circle, or -1."""
+        if self.scanned is None:
+            return np.full(len(self.survey.of_claims), -1)
+        n_significant = (self.scanned.table["p_value"] <= SIGNIFICANCE).sum()
+        return np.where(self.scanned.of_claims < n_significant, self.scanned.of_claims, -1)
+
+    @cached_property
+    def circles(self) -> pd.DataFrame:
+        """The significant circles, best first."""
+        if self.scanned is None or not (self.of_claims >= 0).any():
+            return self.survey.table.iloc[:0].assign(radius_km=0.0)
+        found = self.scanned.table
+        places = found[["latitude", "longitude", "radius_km"]].round(5).assign(code="")
+        placement, rows = self.survey.analysis.placement, self.scanned.of_claims >= 0
+        points = to_space(placement.latitudes[rows], placement.longitudes[rows])
+        # Named after where its claims are, which need not be the circle's centre.
+        middles = mean_positions(points, self.scanned.of_claims[rows])
+        places.insert(0, "area", gazetteer.describe_positions(*middles))
+        table = self.survey.tabulate(places, self.of_claims)
+        return table.assign(p_value=found["p_value"], significant=True, shrunk_rate=np.nan)
+
+    @property
+    def sentence(self) -> str:
+        survey = self.survey
+        if survey.is_fraud is None or survey.analysis.outcome is None:
+            return (
+                "With no label, this shows where claims gather; nothing says that they are fraud."
+            )
+        noun, table = survey.analysis.outcome.noun, survey.table
+        units = _SINGULAR[survey.areas.level]
+        n_areas, n_circles = int(table["significant"].sum()), len(self.circles)
+        found = f"{n_areas or 'none'} of {len(table):,}"
+        tested = f"Testing each {units} finds {found} above the overall rate"
+        tested += "." if n_areas else f" (smallest adjusted p {table['p_value'].min():.2f})."
+        if n_circles:
+            rate = self.circles["frauds"].sum() / self.circles["investigated"].sum()
+            return (
+                f"{n_circles} hotspot{'s stand' if n_circles > 1 else ' stands'} out from chance: "
+                f"{rate:.0%} of "
+                f"the investigated claims there were {noun}, against {survey.base_rate:.0%} "
+                f"overall. {tested}"
+            )
+        best = (
+            ""
+            if self.scanned is None or self.scanned.table.empty
+            else f" The most suspicious circle has p {self.scanned.table['p_value'][0]:.2f}."
+        )
+        return ("" if n_areas else "No hotspot stands out from chance. ") + tested + best
+
+    @cached_property
+    def report(self) -> pd.DataFrame:
+        """Every counted claim in one row: a hotspot's circle, or else its area. Strongest first."""
+        survey = self.survey
+        if survey.is_fraud is None:
+            table = _with_unusual(survey).assign(
+                frauds=np.nan, rate=np.nan, p_value=np.nan, significant=False
+            )
+            return _ordered(
+                table.sort_values("claims", ascending=False, kind="stable").assign(
+                    kind=survey.areas.level
+                )
+            )
+        rest = survey.tabulate(
+            survey.areas.table, np.where(self.of_claims < 0, survey.of_claims, -1)
+        )
+        rest = rest.sort_values(["p_value", "shrunk_rate"], ascending=[True, False]).assign(
+            kind=survey.areas.level
+        )
+        return _ordered(pd.concat([self.circles.assign(kind="circle"), rest]))
+
+
+def _with_unusual(survey: Survey) -> pd.DataFrame:
+    try:
+        return survey.flagged.rename(columns={"flagged": "unusual"}).drop(columns="main_cluster")
+    except InputError:  # too little in the file to cluster; the counts still stand
+        return survey.table
+
+
+def _ordered(table: pd.DataFrame) -> pd.DataFrame:
+    first = ["latitude", "longitude", "claims", *_RATE_COLUMNS, "area", "kind"]
+    table = table.replace({"kind": _SINGULAR})
+    return table[[*first, *table.columns.drop(first)]].reset_index(drop=True)
+
+
+def find_hotspots(survey: Survey) -> Iterator[Step[Hotspots]]:
+    """Scan for circles, where claims have a label and a position finer than their state."""
+    if survey.is_fraud is None or survey.areas.level != "cells":
+        yield Step(1.0, Hotspots(survey, None))
+        return
+    placement, rows = survey.analysis.placement, np.flatnonzero(survey.of_claims >= 0)
+    radius_km, seed = survey.analysis.map_settings.largest_radius_km, survey.analysis.seed
+    for step in scan(
+        placement.latitudes[rows],
+        placement.longitudes[rows],
+        survey.is_fraud[rows],
+        radius_km,
+        seed,
+    ):
+        if step.result is None:
+            yield Step(step.done)
+        else:
+            of_claims = np.full(len(survey.of_claims), -1)
+            of_claims[rows] = step.result.of_claims
+            yield Step(1.0, Hotspots(survey, Circles(step.result.table, of_claims)))
+
+
+def to_geojson(report: pd.DataFrame) -> bytes:
+    """Cells are polygons; circles, states and countries are points."""
+    features = []
+    for row in json.loads(report.to_json(orient="records")):
+        geometry = {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]}
+        if row["kind"] == "cell":
+            geometry = {"type": "Polygon", "coordinates": [cell_outline(row["code"])]}
+        features.append({"type": "Feature", "geometry": geometry, "properties": row})
+    return json.dumps({"type": "FeatureCollection", "features": features}).encode()

@@ -1,0 +1,147 @@
+"""Claims counted by area, under the map's filters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis import CLUSTERS, ROLES, Analysis
+from engine.errors import InputError
+from engine.geo.areas import Areas, cell_width_km
+from engine.geo.rates import count_by_area, rate_table
+from engine.geo.viewport import Viewport, fit_viewport
+from engine.kernels.tiles import Array
+from engine.stages import stage
+
+SURVEY = (*CLUSTERS, "flag_rule", "map_settings")
+_REGION_MARGIN_KM = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The claims that pass the filters, counted by area."""
+
+    analysis: Analysis
+    areas: Areas
+    of_claims: Array  # each claim's area; -1 if it has none or is filtered out
+    is_fraud: Array | None  # negative for a claim that is no evidence; None without a label
+
+    @cached_property
+    def base_rate(self) -> float:
+        assert self.is_fraud is not None
+        known = self.is_fraud[self.is_fraud >= 0]
+        return float(known.mean()) if len(known) else 0.0
+
+    @property
+    def coverage(self) -> str:
+        """Which claims the figures rest on, and why the others are left out."""
+        placement, counted = self.analysis.placement, self.areas.of_claims >= 0
+        notes = [placement.sentence]
+        if too_coarse := placement.counts[:-1].sum() - counted.sum():
+            notes.append(f"{too_coarse:,} placed claims cannot be counted in {self.areas.level}.")
+        if filtered := (counted & (self.of_claims < 0)).sum():
+            notes.append(f"The filters leave out {filtered:,}.")
+        if self.is_fraud is not None and self.analysis.map_settings.clusters:
+            notes.append("Within clusters, only held-out claims count as investigated.")
+        return " ".join(notes)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per area that has claims, indexed by its number."""
+        return self.tabulate(self.areas.table, self.of_claims)
+
+    @property
+    def top_of_rate_scale(self) -> float:
+        """At least three times the overall rate, so that small differences look small."""
+        return float(np.clip(max(self.table["shrunk_rate"].max(), 3 * self.base_rate), 0.01, 1))
+
+    def tabulate(self, places: pd.DataFrame, of_claims: Array) -> pd.DataFrame:
+        table = places.assign(claims=count_by_area(of_claims, len(places)))
+        if self.is_fraud is not None:
+            table = table.join(rate_table(of_claims, len(places), self.is_fraud, self.base_rate))
+        if (amount := self.analysis.roles.amount) is not None:
+            sums = self.analysis.claims[amount].values.groupby(of_claims).sum()
+            table["amount"] = sums.reindex(table.index, fill_value=0).round(2)
+        return table[table["claims"] > 0]
+
+    @cached_property
+    def flagged(self) -> pd.DataFrame:
+        """By area: the flagged claims, and the cluster that most of them are in (0 for none)."""
+        rows = self.analysis.flags.claims & (self.of_claims >= 0)
+        pairs = pd.DataFrame(
+            {"area": self.of_claims[rows], "cluster": self.analysis.clusters[rows] + 1}
+        )
+        counts = (
+            pairs.value_counts()
+            .reset_index()
+            .sort_values(["count", "cluster"], ascending=[False, True])
+        )
+        columns = counts.groupby("area").agg(
+            flagged=("count", "sum"), main_cluster=("cluster", "first")
+        )
+        return self.table.join(columns.reindex(self.table.index, fill_value=0))
+
+    def by_outcome(self, measure: str | None) -> pd.DataFrame:
+        """The paper's Figures 2 to 6: by area, a `fraud` and a `genuine` value.
+
+        Each is that outcome's share of the area's investigated claims, or its mean of `measure`.
+        """
+        assert self.is_fraud is not None
+        table = self.table.copy()
+        for name, outcome in (("fraud", 1), ("genuine", 0)):
+            rows = self.is_fraud == outcome
+            if measure is None:
+                table[name] = table["rate"] if outcome else 1 - table["rate"]
+            else:
+                table[name] = (
+                    self.analysis.claims[measure].values[rows].groupby(self.of_claims[rows]).mean()
+                )
+        return table
+
+    def written_claims(self, of_claims: Array, number: int, limit: int) -> pd.DataFrame:
+        """The claims of one area or circle as the file has them, known frauds first."""
+        rows = np.flatnonzero(of_claims == number)
+        if self.is_fraud is not None:
+            rows = rows[np.argsort(self.analysis.is_fraud[rows] != 1, kind="stable")]
+        return self.analysis.claims.written.take(rows[:limit])
+
+    @cached_property
+    def viewport(self) -> Viewport:
+        resolution = self.areas.resolution
+        margin_km = _REGION_MARGIN_KM if resolution is None else cell_width_km(resolution)
+        latitudes, longitudes, claims = self.table[["latitude", "longitude", "claims"]].to_numpy().T
+        return fit_viewport(latitudes, longitudes, claims, margin_km)
+
+
+@stage(*ROLES)
+def _evidence(analysis: Analysis) -> Array:
+    """Labels, with a claim that was entered again at the same place counted once."""
+    is_fraud, placement = analysis.is_fraud, analysis.placement
+    if not len(analysis.twins.duplicates) + len(analysis.twins.repeated_ids):
+        return is_fraud
+    parts = (analysis.twins.groups, is_fraud, placement.latitudes, placement.longitudes)
+    return np.where(pd.DataFrame(dict(enumerate(parts))).duplicated(), -1, is_fraud)
+
+
+@stage(*SURVEY)
+def survey_of(analysis: Analysis) -> Survey:
+    settings, areas = analysis.map_settings, analysis.areas
+    chosen = areas.of_claims >= 0
+    if settings.dates is not None and analysis.roles.date is not None:
+        chosen &= (
+            analysis.claims[analysis.roles.date]
+            .values.dt.normalize()
+            .between(*settings.dates)
+            .to_numpy()
+        )
+    if settings.clusters:
+        chosen &= np.isin(analysis.clusters + 1, settings.clusters)
+    if not chosen.any():
+        raise InputError("No placed claim passes the filters: widen the dates or the clusters.")
+    is_fraud = None
+    if analysis.outcome is not None:
+        # Clusters were built from the training labels, so within them only held-out labels count.
+        counted = chosen & analysis.held_out if settings.clusters else chosen
+        is_fraud = np.where(counted, _evidence(analysis), -1)
+    return Survey(analysis, areas, np.where(chosen, areas.of_claims, -1), is_fraud)

@@ -1,0 +1,195 @@
+"""The Hotspots page's map, with its filters, its list of areas and its downloads."""
+
+import datetime
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.errors import InputError
+from engine.geo.areas import MOST_CELLS, RESOLUTIONS, cell_width_km, possible_levels
+from engine.output.hotspots import Hotspots, find_hotspots, to_geojson
+from engine.output.survey import SURVEY, survey_of
+from engine.output.tables import Export
+from pages.components import controls, jobs, map_layers, map_views, state
+from pages.components.text import plain
+
+_LISTED = 1_000
+
+
+def show(analysis: Analysis) -> None:
+    try:
+        with st.spinner("Placing the claims"):
+            levels = possible_levels(analysis.placement)
+    except InputError as error:
+        st.info(plain(error), icon=":material/location_off:")
+        st.page_link("pages/claims.py", label="Name them under Location on the Claims page")
+        return
+    verdict = st.container()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    choice = bar.container(width="content")
+    with bar.popover("Filters", icon=":material/filter_list:"):
+        _filters(analysis)
+    with bar.popover("Map", icon=":material/map:"):
+        _map_settings(analysis, levels)
+    survey = survey_of(analysis)
+    job = jobs.ensure("hotspots", analysis, SURVEY, partial(find_hotspots, survey))
+    is_done = not job.running and job.latest.result is not None
+    found = job.latest.result if is_done and job.latest.result else Hotspots(survey, None)
+    with verdict:
+        jobs.watch(job, "Comparing with shuffled labels", _show_sentence, partial=False)
+    views = map_views.views_for(survey)
+    name = choice.segmented_control(
+        "View",
+        list(views),
+        default=next(iter(views)),
+        required=True,
+        key=f"view_{len(views)}",
+        label_visibility="collapsed",
+    )
+    layers, keys = views[str(name)](found)
+    # The key changes with the areas, because a picked number means nothing among other ones.
+    identity = hash((analysis.key(SURVEY), name))
+    picked = st.pydeck_chart(
+        map_layers.deck(layers, survey, st.session_state.get("streets", False)),
+        height=480,
+        on_select="rerun",
+        key=f"map_{identity}",
+        alt="Claims by area",
+    )
+    map_layers.legend(*keys)
+    too_many = f" The {MOST_CELLS:,} busiest areas are drawn." * (len(survey.table) > MOST_CELLS)
+    st.caption(plain(survey.coverage) + too_many + " Click an area to list its claims.")
+    for layer, rows in picked.selection.objects.items():
+        _claims_in(found, layer == "hotspots", rows[0]["number"])
+    if is_done:
+        _areas(found)
+
+
+def _show_sentence(found: Hotspots) -> None:
+    st.markdown(plain(found.sentence))
+
+
+def _claims_in(found: Hotspots, is_circle: bool, number: int) -> None:
+    survey = found.survey
+    row = (found.circles if is_circle else survey.table).loc[number]
+    first = f"The first {_LISTED:,} of the " if row["claims"] > _LISTED else ""
+    st.markdown(f"**{first}{row['claims']:,} claims in this area: {plain(row['area'])}**")
+    of_claims = found.of_claims if is_circle else survey.of_claims
+    st.dataframe(survey.written_claims(of_claims, number, _LISTED), hide_index=True, height=280)
+
+
+def _areas(found: Hotspots) -> None:
+    report, config = found.report, st.column_config
+    columns = {
+        "area": config.TextColumn("Area"),
+        "kind": config.TextColumn(
+            "Kind", help="A circle is a hotspot; its claims are not counted again in the cells."
+        ),
+        "claims": config.NumberColumn("Claims", format="%,d"),
+        "investigated": config.NumberColumn("Investigated", format="%,d"),
+        "frauds": config.NumberColumn("Cases", format="%,d"),
+        "rate": config.NumberColumn("Rate", format="percent"),
+        "rate_low": config.NumberColumn("From", format="percent", help="The rate's 95% interval."),
+        "rate_high": config.NumberColumn("To", format="percent"),
+        "p_value": config.NumberColumn(
+            "p",
+            format="%.3f",
+            help="The chance of so high a rate by luck, allowing for all the places tried.",
+        ),
+        "unusual": config.NumberColumn("Unusual", format="%,d"),
+        "amount": config.NumberColumn("Amount", format="%,.0f"),
+    }
+    shown: pd.DataFrame = report.filter(list(columns)).dropna(axis=1, how="all").head(_LISTED)
+    stem = f"{Path(found.survey.analysis.claims.name).stem}_areas"
+    files = {"CSV": partial(Export(report).to_bytes, "csv"), "GeoJSON": partial(to_geojson, report)}
+    with st.container(horizontal=True):
+        for label, build in files.items():
+            st.download_button(
+                f"Download {label}",
+                build,
+                f"{stem}.{label.lower()}",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+    st.dataframe(shown, hide_index=True, column_config=columns, placeholder="")
+
+
+def _mapped(**changes: Any) -> None:
+    state.change(lambda a: a.changed(map_settings=replace(a.map_settings, **changes)))
+
+
+def _filters(analysis: Analysis) -> None:
+    settings, date = analysis.map_settings, analysis.roles.date
+    bounds = None if date is None else analysis.claims[date].bounds
+    if bounds is not None and (whole := tuple(str(end)[:10] for end in bounds))[0] < whole[1]:
+        first, last = map(datetime.date.fromisoformat, whole)
+
+        def set_dates(ends: tuple[datetime.date, ...]) -> None:
+            _mapped(dates=None if tuple(ends) == (first, last) else tuple(map(str, ends)))
+
+        chosen = tuple(map(datetime.date.fromisoformat, settings.dates or whole))
+        controls.mirror(
+            st.slider,
+            "Dates",
+            "map_dates",
+            chosen,
+            set_dates,
+            min_value=first,
+            max_value=last,
+            width=360,
+        )
+    controls.mirror(
+        st.multiselect,
+        "Clusters",
+        "map_clusters",
+        list(settings.clusters),
+        lambda numbers: _mapped(clusters=tuple(numbers)),
+        options=range(1, analysis.clustering.n_clusters + 1),
+        placeholder="All",
+        width=360,
+    )
+
+
+def _map_settings(analysis: Analysis, levels: list[str]) -> None:
+    areas = analysis.areas
+    controls.mirror(
+        st.segmented_control,
+        "Count claims in",
+        "map_level",
+        areas.level,
+        lambda level: _mapped(level=level),
+        options=levels,
+        required=True,
+        format_func=str.capitalize,
+    )
+    if areas.level == "cells":
+        controls.mirror(
+            st.select_slider,
+            "Cell width",
+            "map_resolution",
+            areas.resolution,
+            lambda resolution: _mapped(resolution=resolution),
+            options=RESOLUTIONS[::-1],
+            format_func=lambda resolution: f"{cell_width_km(resolution):.3g} km",
+        )
+    if areas.level == "cells" and analysis.outcome is not None:
+        controls.mirror(
+            st.select_slider,
+            "Largest hotspot radius",
+            "map_radius",
+            analysis.map_settings.largest_radius_km,
+            lambda km: _mapped(largest_radius_km=km),
+            options=(1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
+            format_func="{:g} km".format,
+        )
+    st.toggle("Street map", key="streets")
+    st.caption(
+        "Street tiles come from CARTO, which sees your IP address and the places you look at. It "
+        "gets no claims.",
+        width=360,
+    )

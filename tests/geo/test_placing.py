@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.errors import InputError
+from engine.geo.placing import PRECISIONS
+from engine.geo.viewport import fit_viewport
+from tests.support import analyse
+
+
+def place(**columns):
+    return analyse(pd.DataFrame(columns).assign(amount=lambda t: t.index * 1.5), label=None)
+
+
+def precisions(placement):
+    return [(*PRECISIONS, None)[code] for code in placement.precisions]
+
+
+def test_each_claim_gets_the_finest_position_it_supports():
+    placement = place(
+        latitude=[-3.7, 0, 95, None, None, None, None],
+        longitude=[-38.5, 0, 10, None, None, None, None],
+        zip=["", "02116", "2116", "", "", "10115", ""],
+        city=["", "", "", "ST. LOUIS", "", "", ""],
+        state=["", "MA", "", "missouri", "OH", "", ""],
+        country=["Brasil", "USA", "US", "United States", "", "DE", ""],
+    ).placement
+    assert precisions(placement) == [
+        "coordinates",
+        "ZIP code",
+        "ZIP code",
+        "city",
+        "state",
+        "country",
+        None,
+    ]
+    np.testing.assert_allclose(
+        placement.latitudes, [-3.7, 42.35, 42.35, 38.63, 40.3, 51.1, np.nan], atol=0.15
+    )
+    for problem in ("missing on 4", "(0, 0) on 1", "out of range on 1", "1 could not be placed"):
+        assert problem in placement.sentence
+
+
+def test_a_few_invented_towns_that_happen_to_exist_place_nothing():
+    towns = ["Columbus", "Riverwood", "Northbend", "Hillsdale"]
+    placement = place(city=towns, state=["OH"] * 4).placement
+    assert precisions(placement) == ["state"] * 4
+
+
+def test_a_zip_in_another_state_is_not_the_claims_position():
+    placement = place(zip=["02116"] * 4 + ["90028"], state=["MA"] * 5).placement
+    assert precisions(placement) == ["ZIP code"] * 4 + ["state"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"state": ["WA", "NSW", "VIC", "QLD"], "postcode": ["6001", "2116", "3031", "4001"]},
+        {"PLZ": ["10115", "20095", "60311", "80331"]},
+    ],
+)
+def test_foreign_codes_are_not_taken_for_american_ones(columns):
+    with pytest.raises(InputError, match="No claim can be placed"):
+        _ = place(**columns).areas
+
+
+def test_the_view_fits_across_the_date_line_and_ignores_a_stray():
+    view = fit_viewport(
+        np.array([-17, -18, 60.0]), np.array([178, -179, 10.0]), np.array([500, 500, 1]), 20
+    )
+    assert (abs(view.longitude), view.latitude) == pytest.approx((179.5, -17.5), abs=0.1)
+    assert view.zoom > 6

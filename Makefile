@@ -16,7 +16,9 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 # The two OpenBLAS settings, where a machine sets them, would slow the peers.
+# Two peers pin old libraries, so they come without their dependencies.
 benchmark: .venv/.benchmarks
+	$(BIN)/python -m pip install --quiet --no-deps fast-select fuzzy-c-means
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks "$(ONLY)"
 
 clean:

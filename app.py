@@ -17,6 +17,7 @@ def main() -> None:
             st.Page("pages/clusters.py", title="Clusters"),
             st.Page("pages/hotspots.py", title="Hotspots"),
         ],
+        "Evaluate": [st.Page("pages/compare.py", title="Compare")],
     }
     frame.show(sections)
 

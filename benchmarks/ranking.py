@@ -1,20 +1,14 @@
-"""ReliefF against fast-select, which is installed by hand: `pip install --no-deps fast-select`."""
-
-from importlib.util import find_spec
+"""ReliefF against fast-select."""
 
 import numpy as np
 import pandas as pd
+from fast_select import ReliefF
 
 from benchmarks.timing import overlapping_claims, race, report
 from engine.features.relief import relief_f, relief_points
 
 
 def time_relief(job: str) -> None:
-    if find_spec("fast_select") is None:
-        print(f"| {job} | skipped: fast-select is not installed |")
-        return
-    from fast_select import ReliefF
-
     X = overlapping_claims(15_000, 30)
     y = (X[:, 1] + X[:, 2] + np.random.default_rng(0).normal(size=len(X)) > 1.5).astype(np.int64)
     peer = ReliefF(n_neighbors=10, backend="cpu")

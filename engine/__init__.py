@@ -9,14 +9,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from engine.claims.reader import read_claims
     from engine.clustering.bpw_kmeans import BPWKMeans
+    from engine.clustering.fuzzy_cmeans import FuzzyCMeans
+    from engine.clustering.medoids import CLARA, CLARANS, KMedoids
+    from engine.clustering.swarm_fcm import PSOFCM, SSAFCM
     from engine.evaluation.paper_sweep import sweep
     from engine.evaluation.separation import silhouette_score
 
 __version__ = "0.1.0"
-__all__ = ["BPWKMeans", "read_claims", "silhouette_score", "sweep"]
+__all__ = [
+    "CLARA",
+    "CLARANS",
+    "PSOFCM",
+    "SSAFCM",
+    "BPWKMeans",
+    "FuzzyCMeans",
+    "KMedoids",
+    "read_claims",
+    "silhouette_score",
+    "sweep",
+]
 
 _HOMES = {
     "BPWKMeans": "clustering.bpw_kmeans",
+    "FuzzyCMeans": "clustering.fuzzy_cmeans",
+    **dict.fromkeys(("SSAFCM", "PSOFCM"), "clustering.swarm_fcm"),
+    **dict.fromkeys(("KMedoids", "CLARA", "CLARANS"), "clustering.medoids"),
     "read_claims": "claims.reader",
     "silhouette_score": "evaluation.separation",
     "sweep": "evaluation.paper_sweep",

@@ -20,6 +20,7 @@ from engine.claims.labels import UNINVESTIGATED, Outcome, read_outcome
 from engine.claims.roles import Roles, carry_over_roles, propose_roles
 from engine.claims.splits import Twins, find_twins, sample_rows
 from engine.clustering.bpw_kmeans import bpw_weights
+from engine.clustering.methods import BPW
 from engine.detection.descriptions import describe_clusters
 from engine.detection.flags import FlagRule, Flags, flag_by_fraud_rate, flag_unusual
 from engine.detection.risk import score_risk
@@ -102,7 +103,7 @@ class Analysis:
         )
 
     def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
-        """With another k, `beta`, `partition` or `learned`; None keeps a setting."""
+        """BPW K-means with another k, `beta`, `partition` or `learned`; None keeps a setting."""
         given = {name: value for name, value in weighting.items() if value is not None}
         chosen = replace(self.clustering.weighting, **given)
         if given and self.features:
@@ -176,6 +177,13 @@ class Analysis:
     @property
     def n_features(self) -> int:
         return self.preparation.kept(len(self.features))
+
+    @property
+    def cluster_count(self) -> int:
+        """k, or as many as another method has found."""
+        return (
+            self.clustering.n_clusters if self.clustering.method == BPW else self.model.n_clusters
+        )
 
     @property
     def most_clusters(self) -> int:
@@ -263,7 +271,9 @@ class Analysis:
 
     @stage(*SPACE, "clustering.n_clusters")
     def _plain_model(self) -> ClusterModel:
-        return ClusterModel.fit(self.space, replace(self.clustering, weighting=PLAIN_KMEANS))
+        return ClusterModel.fit(
+            self.space, ClusterSettings(self.clustering.n_clusters, PLAIN_KMEANS)
+        )
 
     @stage(*CLUSTERS)
     def clusters(self) -> Array:
@@ -275,13 +285,18 @@ class Analysis:
         rows, matrix = self._pictured
         positive = None if self.outcome is None else self.outcome.positive
         is_fraud = self.dataset.classes[rows] == positive
-        return project(matrix, self.model.kmeans.weights_, self.model.predict(matrix), is_fraud)
+        return project(matrix, self.model.request.weights, self.model.predict(matrix), is_fraud)
 
     def verdict(self, metric: str, weighting: Weighting | None = None) -> str:
         """One sentence on the clusters, or on those that another weighting would give."""
-        model = self.model
-        if weighting not in (None, self.clustering.weighting):
-            model = ClusterModel.fit(self.space, replace(self.clustering, weighting=weighting))
+        settings = (
+            self.clustering
+            if weighting is None
+            else ClusterSettings(self.clustering.n_clusters, weighting)
+        )
+        model = (
+            self.model if settings == self.clustering else ClusterModel.fit(self.space, settings)
+        )
         if self.outcome is None:
             return separation_sentence(model, self._plain_model, self._pictured[1], metric)
         classes = self.dataset.classes[self.held_out]
@@ -316,7 +331,8 @@ class Analysis:
     @stage(*CLUSTERS)
     def descriptions(self) -> list[str]:
         table = self.dataset.table[list(self.space.encoders)]
-        return describe_clusters(table, self.clusters, self.model.n_clusters)
+        texts = describe_clusters(table, self.clusters, self.model.n_clusters)
+        return [f"Noise. {text}" if n == self.model.noise else text for n, text in enumerate(texts)]
 
     def score_claims(self) -> Iterator[Step[Scores]]:
         if self.outcome is None:

@@ -10,6 +10,7 @@ from engine.analysis import Analysis
 from engine.claims.reader import read_claims
 from engine.claims.roles import Roles
 from engine.claims.sample import sample_claims
+from engine.clustering.swarm_fcm import SSAFCM
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from engine.evaluation.grid import Effort, tuning_grid
 from engine.output.hotspots import find_hotspots
@@ -36,6 +37,7 @@ def _rehearse() -> None:
         )
         finish(analysis.score_claims())
     finish(find_hotspots(survey_of(Analysis.start(claims))))
+    SSAFCM(2, random_state=0).fit(analysis.space.training_matrix)
     # Centres this close together call for the float64 kernels.
     close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
     for X in (close, np.asfortranarray(close)):

@@ -55,3 +55,36 @@ def log_loss(columns, targets, intercept, coefficients):
     residuals = 1 / (1 + np.exp(-scores)) - targets
     loss = (np.logaddexp(0, scores) - targets * scores).sum()
     return np.r_[loss, residuals.sum(), columns @ residuals]
+
+
+def fuzzy_memberships(X, centres, m):
+    distances = np.sqrt(squared_distances(X, centres, 1))
+    return 1 / ((distances[:, :, None] / distances[:, None, :]) ** (2 / (m - 1))).sum(axis=2)
+
+
+def fuzzy_cmeans(X, centres, m, n_steps):
+    for _ in range(n_steps):
+        weights = fuzzy_memberships(X, centres, m) ** m
+        centres = weights.T @ X / weights.sum(axis=0)[:, None]
+    memberships = fuzzy_memberships(X, centres, m)
+    return centres, memberships, (memberships**m * squared_distances(X, centres, 1)).sum()
+
+
+def pam(X, n_clusters):
+    """Kaufman and Rousseeuw's BUILD, then the best swap for as long as one gains. Its cost."""
+    distances, medoids = np.sqrt(squared_distances(X, X, 1)), []
+
+    def cost(rows):
+        return distances[rows].min(axis=0).sum()
+
+    while len(medoids) < n_clusters:
+        medoids = min(([*medoids, row] for row in range(len(X))), key=cost)
+    while True:
+        swaps = (
+            [*medoids[:at], row, *medoids[at + 1 :]]
+            for at in range(n_clusters)
+            for row in range(len(X))
+        )
+        if cost(best := min(swaps, key=cost)) >= cost(medoids) - 1e-9:
+            return cost(medoids)
+        medoids = best

@@ -57,6 +57,13 @@ class Restarts:
     def count(self) -> int:
         return self.n_init if isinstance(self.init, str) else 1
 
+    def draws(self) -> Array:
+        """(restarts, clusters, trials) uniform numbers, the only chance in a run."""
+        trials = 2 + int(np.log(self.n_clusters))
+        return np.random.default_rng(self.random_state).random(
+            (self.count, self.n_clusters, trials)
+        )
+
     def check(self, n_rows: int, n_columns: int) -> None:
         for name in ("n_clusters", "n_init", "max_iter"):
             value = getattr(self, name)
@@ -120,9 +127,7 @@ def run_batches(
     Yields `summarise(batch)` in order. It is called on the pool, while the batch is still in cache.
     """
     restarts.check(*points.X.shape)
-    trials = 2 + int(np.log(restarts.n_clusters))
-    generator = np.random.default_rng(restarts.random_state)
-    draws = generator.random((restarts.count, restarts.n_clusters, trials))
+    draws = restarts.draws()
 
     def run_batch(span: tuple[int, int]) -> Summary:
         sets, starts = np.divmod(np.arange(*span), restarts.count)
@@ -142,7 +147,19 @@ def _batch_size(tiles: Tiles, n_clusters: int) -> int:
     return int(max(1, _PLANES_PER_PASS // planes, _SMALLEST_TASK // (planes * tiles.values.size)))
 
 
+def initial_centres(tiles: Tiles, restarts: Restarts) -> Array:
+    """Where one unweighted run would start, relative to the tiles' origin."""
+    restarts.check(tiles.n_rows, len(tiles.origin))
+    weights = np.ones((1, len(tiles.origin)))
+    return np.array(_seed(tiles, weights, restarts.draws(), restarts)[0], np.float64)
+
+
 def _fit(tiles: Tiles, weights: Array, draws: Array, restarts: Restarts) -> Batch:
+    centres = _seed(tiles, weights, draws, restarts)
+    return _finish(tiles, start_runs(tiles, weights, centres, restarts.max_iter, restarts.tol))
+
+
+def _seed(tiles: Tiles, weights: Array, draws: Array, restarts: Restarts) -> Array:
     n_runs, n_tiles, dtype = len(weights), len(tiles.values), tiles.values.dtype
     centres = np.empty((n_runs, restarts.n_clusters, weights.shape[1]), dtype)
     if not isinstance(restarts.init, str):
@@ -153,7 +170,7 @@ def _fit(tiles: Tiles, weights: Array, draws: Array, restarts: Restarts) -> Batc
         nearest = aligned_zeros((n_tiles, n_runs, LANES), dtype)
         running = np.empty((n_runs, n_tiles))
         seed_plus_plus(tiles, weights.astype(dtype), draws, centres, nearest, running)
-    return _finish(tiles, start_runs(tiles, weights, centres, restarts.max_iter, restarts.tol))
+    return centres
 
 
 def _finish(tiles: Tiles, runs: Runs) -> Batch:

@@ -4,23 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from engine.clustering.batches import Batch, Points, Restarts, assign_to_centres, run_batches
+from engine.clustering.batches import Batch, Restarts, run_batches
+from engine.clustering.centres import CentreClusterer
 from engine.errors import InputError
-from engine.kernels.tiles import Array, to_tiles
+from engine.kernels.tiles import Array
 
 
-class WeightedKMeans(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
-):
+class WeightedKMeans(CentreClusterer):
     """K-means under the distance Σ weight·(x − centre)². Without `weights`, plain K-means.
 
     `init` is "k-means++", "random" or a (clusters, columns) array of centres. A run stops when its
@@ -56,8 +47,7 @@ class WeightedKMeans(
         return weights
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        # Laying out the points finds NaN and infinity, which saves a pass.
-        points = Points(self._validate(X, reset=True, ensure_all_finite=False))
+        points = self._points(X)
         self.weights_ = self._column_weights(self.n_features_in_)
         restarts = Restarts(
             self.n_clusters, self.init, self.n_init, self.max_iter, self.tol, self.random_state
@@ -67,35 +57,14 @@ class WeightedKMeans(
             key=lambda best: best[0].runs.inertia[best[1]],
         )
         self.labels_ = batch.labels(run)
-        self.cluster_centers_ = batch.centres[run]
+        self._set_centres(batch.centres[run], batch.tiles, self.weights_)
         self.inertia_ = float(batch.runs.inertia[run])
         self.n_iter_ = int(batch.runs.iterations[run])
-        self._origin, self._precision = batch.tiles.origin, batch.tiles.values.dtype
-        self._n_features_out = self.n_clusters
         return self
-
-    def predict(self, X: ArrayLike) -> Array:
-        """The nearest centre to each row."""
-        return self._assign(X).labels(0)
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """Minus the weighted inertia of `X`."""
-        return -float(self._assign(X).runs.inertia[0])
-
-    def transform(self, X: ArrayLike) -> Array:
-        """(rows, clusters) weighted distances to the centres."""
-        check_is_fitted(self)
-        scale = np.sqrt(self.weights_)
-        return cdist(self._validate(X, reset=False) * scale, self.cluster_centers_ * scale)
-
-    def _assign(self, X: ArrayLike) -> Batch:
-        check_is_fitted(self)
-        tiles = to_tiles(self._validate(X, reset=False), self._precision, self._origin)
-        centres = self.cluster_centers_ - self._origin
-        return assign_to_centres(tiles, self.weights_[None], centres[None])
-
-    def _validate(self, X: ArrayLike, **options: bool) -> Array:
-        return np.asarray(validate_data(self, X, dtype=[np.float64, np.float32], **options))
+        return -float(self._assign(self._lay_out(X)).runs.inertia[0])
 
 
 def _best_run(batch: Batch) -> tuple[Batch, int]:

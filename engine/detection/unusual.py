@@ -23,8 +23,10 @@ def squared_gaps(model: ClusterModel, matrix: Array) -> Array:
     A claim in a small cluster is close to its own centre, but that centre is not the norm.
     """
     sizes = np.bincount(model.training_clusters, minlength=model.n_clusters)
+    if model.noise is not None and sizes[model.noise] < sizes.sum():
+        sizes[model.noise] = 0
     norms = model.centres[sizes >= min(SMALL_CLUSTER_SHARE * sizes.sum(), sizes.max())]
-    weights = model.kmeans.weights_
+    weights = model.request.weights
     gaps = np.empty((len(model.space.encoders), len(matrix)), np.float32)
     for first, stop in spans(len(matrix), _ROWS_PER_STEP):
         rows = matrix[first:stop]

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
 from engine.evaluation.grid import QUICK, grid_partitions
-from engine.evaluation.metrics import METRICS
+from engine.evaluation.metrics import METRICS, metrics_for
 from engine.evaluation.trials import trials
 from engine.evaluation.verdict import Contest, Verdict
 from engine.features.dataset import Dataset
@@ -30,13 +30,28 @@ class Tuned:
     nested: Verdict | None  # what tuning this way earns on unseen claims; None without labels
 
 
+def _candidates(dataset: Dataset, preparation: Preparation) -> list[Weighting]:
+    partitions = grid_partitions(preparation.kept(dataset.table.shape[1]), _PARTITIONS)
+    return [PLAIN_KMEANS, *(Weighting(beta, p) for beta in _BETAS for p in partitions)]
+
+
+def best_weighting(training: Training, preparation: Preparation, n_clusters: int) -> Weighting:
+    """β and the partition for a given k, by the default metric on one inner split."""
+    rows = training.rows.sample(QUICK.most_rows, training.seed)
+    weightings, [trial] = (
+        _candidates(rows, preparation),
+        trials(rows, preparation, 1, training.seed),
+    )
+    scores = trial.scores(n_clusters, weightings, QUICK.n_restarts)
+    return weightings[scores[next(iter(metrics_for(rows.n_classes)))].mean(axis=1).argmax()]
+
+
 def auto_tune(
     dataset: Dataset, preparation: Preparation, metric_name: str, seed: int
 ) -> Iterator[Step[Tuned]]:
     """Pick the settings by cross-validation, then judge that whole procedure on outer folds."""
     dataset = dataset.sample(QUICK.most_rows, seed)
-    partitions = grid_partitions(preparation.kept(dataset.table.shape[1]), _PARTITIONS)
-    weightings = [PLAIN_KMEANS, *(Weighting(beta, p) for beta in _BETAS for p in partitions)]
+    weightings = _candidates(dataset, preparation)
     most_clusters = max(2, dataset.n_classes, len(dataset) // _FEWEST_CLAIMS_PER_CLUSTER)
     counts = sorted({k for k in (*_CLUSTER_COUNTS, dataset.n_classes) if 2 <= k <= most_clusters})
     outer = dataset.splits(OUTER_FOLDS, seed) if dataset.n_classes else []

@@ -1,24 +1,25 @@
-"""One BPW K-means fit in a feature space, with its clusters in a stable order."""
+"""One clustering fitted in a feature space, with its clusters in a stable order."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from engine.claims.splits import sample_rows
-from engine.clustering.weighted_kmeans import WeightedKMeans
+from engine.clustering.methods import BPW, METHODS, Request
 from engine.errors import InputError
 from engine.evaluation.metrics import count_table
+from engine.evaluation.separation import cluster_means
 from engine.features.space import FeatureSpace, Weighting
 from engine.kernels.tiles import Array
-
-# Centres gain nothing from more rows than this; every row is still assigned.
-MOST_FITTING_ROWS = 50_000
 
 
 @dataclass(frozen=True)
 class ClusterSettings:
     n_clusters: int
     weighting: Weighting
+    method: str = BPW  # a key of `METHODS`
+    option: float | None = None  # of that method; None suits it to the data
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,35 +27,53 @@ class ClusterModel:
     """Clusters are numbered from 0: by training fraud rate, highest first, or else by size."""
 
     space: FeatureSpace
-    kmeans: WeightedKMeans
+    estimator: Any
+    request: Request  # what the estimator was built from
     order: Array  # the estimator's cluster for each number
     training_clusters: Array
 
     @classmethod
     def fit(cls, space: FeatureSpace, settings: ClusterSettings) -> "ClusterModel":
         rows, seed, matrix = space.training.rows, space.training.seed, space.training_matrix
+        method = METHODS[settings.method]
         check_cluster_count(settings.n_clusters, len(rows))
-        weights = space.column_weights(settings.weighting)
-        kmeans = WeightedKMeans(settings.n_clusters, weights, random_state=seed)
-        if len(rows) <= MOST_FITTING_ROWS:
-            labels = kmeans.fit(matrix).labels_
-        else:
-            sample = sample_rows(rows.classes, MOST_FITTING_ROWS, seed)
-            labels = kmeans.fit(matrix[sample]).predict(matrix)
-        priority = sizes = np.bincount(labels, minlength=settings.n_clusters).astype(np.float64)
+        is_sampled = len(rows) > method.most_rows
+        fitted = matrix[sample_rows(rows.classes, method.most_rows, seed)] if is_sampled else matrix
+        weights = (
+            space.column_weights(settings.weighting)
+            if method.weighted
+            else np.ones(matrix.shape[1])
+        )
+        option = settings.option or (
+            method.option.suited_to(fitted, settings.n_clusters) if method.option else 0.0
+        )
+        request = Request(settings.n_clusters, weights, option, seed)
+        estimator = method.build(request).fit(fitted)
+        labels = estimator.predict(matrix) if is_sampled else estimator.labels_
+        # Density methods find their own number of clusters, and one more for noise.
+        count = getattr(estimator, "noise_", settings.n_clusters - 1) + 1
+        priority = sizes = np.bincount(labels, minlength=count).astype(np.float64)
         if rows.n_classes == 2:
-            frauds = np.bincount(labels, rows.classes, settings.n_clusters)
-            priority = np.where(sizes > 0, frauds / sizes.clip(min=1), -1)
+            priority = np.where(
+                sizes > 0, np.bincount(labels, rows.classes, count) / sizes.clip(min=1), -1
+            )
         order = np.argsort(-priority, kind="stable")
-        return cls(space, kmeans, order, np.argsort(order)[labels])
+        return cls(space, estimator, request, order, np.argsort(order)[labels])
 
     @property
     def n_clusters(self) -> int:
         return len(self.order)
 
     @property
+    def noise(self) -> int | None:
+        """The cluster that holds a density method's noise."""
+        noise = getattr(self.estimator, "noise_", None)
+        return None if noise is None else int(np.argsort(self.order)[noise])
+
+    @property
     def centres(self) -> Array:
-        return np.asarray(self.kmeans.cluster_centers_[self.order])
+        """The means of the training rows."""
+        return cluster_means(self.space.training_matrix, self.training_clusters, self.n_clusters)
 
     @property
     def training_counts(self) -> Array:
@@ -63,7 +82,7 @@ class ClusterModel:
 
     def predict(self, matrix: Array) -> Array:
         """The cluster of each row of `space.transform(table)`."""
-        return np.asarray(np.argsort(self.order)[self.kmeans.predict(matrix)])
+        return np.asarray(np.argsort(self.order)[self.estimator.predict(matrix)])
 
 
 def check_cluster_count(n_clusters: int, n_rows: int) -> None:

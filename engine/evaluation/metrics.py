@@ -63,6 +63,13 @@ def mean_purity(_fitted: Array, judged: Array) -> Array:
     return np.asarray(_ratio(judged.max(-1), sizes).sum(-1) / (sizes > 0).sum(-1))
 
 
+def f_measure(judged: Array) -> Array:
+    """Each class's F1 with the cluster that matches it best, weighted by the class's size."""
+    in_class = judged.sum(-2, keepdims=True)
+    scores = _ratio(2 * judged, judged.sum(-1, keepdims=True) + in_class).max(-2)
+    return np.asarray((scores * in_class[..., 0, :]).sum(-1) / judged.sum((-2, -1)))
+
+
 def _pair_counts(judged: Array) -> tuple[Array, Array, Array, Array]:
     """Pairs of rows: in one cell, in one cluster, in one class, and in all."""
 

@@ -64,15 +64,24 @@ def _row_sizes(values: Array, n_rows: int) -> Array:
     return np.asarray(np.abs(values).max(axis=1).ravel()[:n_rows])
 
 
+def cluster_means(X: Array, clusters: Array, n_clusters: int) -> Array:
+    shares = 1 / np.bincount(clusters)[clusters]
+    return np.asarray(csr_array((shares, (clusters, np.arange(len(X)))), (n_clusters, len(X))) @ X)
+
+
+def distances_to_means(X: Array, clusters: Array) -> Array:
+    """Each row's distance to the mean of its cluster."""
+    gaps = X - cluster_means(X, clusters, clusters.max() + 1)[clusters]
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", gaps, gaps)))
+
+
 def davies_bouldin(X: Array, clusters: Array) -> float:
     """The Davies-Bouldin index, without the checks that would slow a grid. One cluster: NaN."""
     _, clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return np.nan
-    averaging = csr_array((1 / sizes[clusters], (clusters, np.arange(len(X)))))
-    centres = averaging @ X
-    gaps = X - centres[clusters]
-    spreads = averaging @ np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    centres = cluster_means(X, clusters, len(sizes))
+    spreads = np.bincount(clusters, distances_to_means(X, clusters)) / sizes
     apart = cdist(centres, centres)
     apart[apart == 0] = np.inf
     return float(((spreads[:, None] + spreads) / apart).max(axis=1).mean())

@@ -23,8 +23,20 @@ class Contest:
     def between(
         cls, first: ClusterModel, second: ClusterModel, X: Array, classes: Array
     ) -> "Contest":
+        return cls.of(first, second, first.predict(X), second.predict(X), classes)
+
+    @classmethod
+    def of(
+        cls,
+        first: ClusterModel,
+        second: ClusterModel,
+        in_first: Array,
+        in_second: Array,
+        classes: Array,
+    ) -> "Contest":
+        """From the held-out claims' clusters under each model."""
         n_classes = first.space.training.rows.n_classes
-        pairs = first.predict(X) * second.n_clusters + second.predict(X)
+        pairs = in_first * second.n_clusters + in_second
         judged = count_table(pairs, classes, first.n_clusters * second.n_clusters, n_classes)
         shape = (first.n_clusters, second.n_clusters, n_classes)
         return cls((first.training_counts, second.training_counts), judged.reshape(shape))
@@ -33,6 +45,16 @@ class Contest:
         """(2, ...) scores of both on (..., clusters, clusters, classes) counts."""
         sides = zip(self.fitted, (judged.sum(axis=-2), judged.sum(axis=-3)), strict=True)
         return np.array([metric.score(fitted, counts) for fitted, counts in sides])
+
+
+def resampled_scores(contests: Sequence[Contest], metric: Metric, seed: int) -> tuple[Array, Array]:
+    """Both sides' mean scores over the contests, and (2, resamples) paired bootstrap scores."""
+    resampled = [
+        c.scores(metric, resample_counts(c.judged, seed + n)) for n, c in enumerate(contests)
+    ]
+    return np.mean([c.scores(metric, c.judged) for c in contests], axis=0), np.mean(
+        resampled, axis=0
+    )
 
 
 @dataclass(frozen=True)
@@ -48,11 +70,7 @@ class Verdict:
     def of(cls, contests: Sequence[Contest], metric_name: str, seed: int) -> "Verdict":
         """The mean over contests between a clustering and plain K-means, each on its own claims."""
         metric = METRICS[metric_name]
-        ours, plain = np.mean([c.scores(metric, c.judged) for c in contests], axis=0)
-        resampled = np.mean(
-            [c.scores(metric, resample_counts(c.judged, seed + n)) for n, c in enumerate(contests)],
-            axis=0,
-        )
+        (ours, plain), resampled = resampled_scores(contests, metric, seed)
         totals = np.sum([contest.judged.sum(axis=(0, 1)) for contest in contests], axis=0)
         return cls(
             metric,

@@ -1,8 +1,8 @@
 """Portable vector operations for numba kernels.
 
 A `Lanes` value holds one number for each of the 64 rows of a tile, and a mask is a `uint64` with
-one bit per row. LLVM maps both onto whatever vector registers the processor has. `+`, `-` and `*`
-work lane by lane. Offsets count elements from the start of a C-contiguous array, unchecked.
+one bit per row. LLVM maps both onto whatever vector registers the processor has. `+`, `-`, `*`
+and `/` work lane by lane. Offsets count elements from the start of a C-contiguous array, unchecked.
 """
 
 import operator
@@ -130,12 +130,54 @@ def absolute(_context: Any, a: Any) -> Any:
     return _operation(a, (a,), lambda builder, vector: _llvm(builder, "fabs", vector))
 
 
-@intrinsic
-def minimum(_context: Any, a: Any, b: Any) -> Any:
-    def emit(builder: Any, left: Any, right: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+def _chooser(comparison: str) -> Any:
+    @intrinsic
+    def choose(_context: Any, a: Any, b: Any) -> Any:
+        def emit(builder: Any, left: Any, right: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(comparison, left, right), left, right)
 
-    return _operation(a, (a, b), emit)
+        return _operation(a, (a, b), emit)
+
+    return choose
+
+
+minimum, maximum = _chooser("<"), _chooser(">")
+
+
+def _float_layout(lanes: Lanes) -> tuple[Any, Any, Any]:
+    """The integer vector of the same size, and the fraction's bits and exponent's bias in it."""
+    integers = ir.VectorType(ir.IntType(lanes.dtype.bitwidth), lanes.width)
+    fraction, bias = (23, 127) if lanes.dtype.bitwidth == 32 else (52, 1023)
+    return integers, integers([fraction] * lanes.width), integers([bias] * lanes.width)
+
+
+@intrinsic
+def binary_exponent(_context: Any, a: Any) -> Any:
+    """⌊log₂ a⌋, for positive normal numbers."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        integers, fraction, bias = _float_layout(a)
+        biased = builder.lshr(builder.bitcast(vector, integers), fraction)
+        return builder.sitofp(builder.sub(biased, bias), vector.type)
+
+    return _operation(a, (a,), emit)
+
+
+@intrinsic
+def two_to_the(_context: Any, a: Any) -> Any:
+    """2ᵃ, for whole numbers within the range of normal exponents."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        integers, fraction, bias = _float_layout(a)
+        biased = builder.add(builder.fptosi(vector, integers), bias)
+        return builder.bitcast(builder.shl(biased, fraction), vector.type)
+
+    return _operation(a, (a,), emit)
+
+
+@intrinsic
+def rounded(_context: Any, a: Any) -> Any:
+    return _operation(a, (a,), lambda builder, vector: _llvm(builder, "rint", vector))
 
 
 @intrinsic
@@ -209,3 +251,4 @@ def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

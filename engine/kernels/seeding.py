@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.kernels.jit import hot_loop, inlined, kernel
 from engine.kernels.lanes import LANES, broadcast, keep, load, minimum, multiply_add, store, total
-from engine.kernels.tiles import Array, Tiles, rows_below
+from engine.kernels.tiles import Array, Tiles, copy_row, rows_below
 
 # Candidates are drawn from every row, but compared on this many evenly spread tiles.
 _TRIAL_TILES = 32
@@ -29,7 +29,7 @@ def seed_randomly(tiles: Tiles, draws: Array, centres: Array) -> None:
                 if chosen[earlier] == row:
                     row = last
             chosen[cluster] = row
-            _copy_row(tiles.values, row, centres[run, cluster])
+            copy_row(tiles.values, row, centres[run, cluster])
 
 
 @hot_loop
@@ -45,7 +45,7 @@ def seed_plus_plus(
     values = tiles.values
     n_runs, n_clusters, _ = centres.shape
     for run in range(n_runs):
-        _copy_row(values, int(draws[run, 0, 0] * tiles.n_rows), centres[run, 0])
+        copy_row(values, int(draws[run, 0, 0] * tiles.n_rows), centres[run, 0])
     for cluster in range(1, n_clusters):
         for tile in range(len(values)):
             for run in range(n_runs):
@@ -60,17 +60,11 @@ def seed_plus_plus(
             best_row, best_gain = 0, -1.0
             for draw in draws[run, cluster]:
                 row = _draw_row(nearest, running, run, draw, tiles.n_rows)
-                _copy_row(values, row, centres[run, cluster])
+                copy_row(values, row, centres[run, cluster])
                 gain = _gain(values, nearest, run, row, weights[run], centres[run, cluster])
                 if gain > best_gain:
                     best_row, best_gain = row, gain
-            _copy_row(values, best_row, centres[run, cluster])
-
-
-@inlined
-def _copy_row(values: Array, row: int, centre: Array) -> None:
-    for column in range(len(centre)):
-        centre[column] = values[row // LANES, column, row % LANES]
+            copy_row(values, best_row, centres[run, cluster])
 
 
 @inlined

@@ -1,22 +1,19 @@
 """Sums of distances between the rows of tiles that are sorted by cluster, each pair once."""
 
-from typing import Any
-
 import numpy as np
 
-from engine.kernels.jit import hot_loop, inlined, kernel
+from engine.kernels.jit import hot_loop, kernel
 from engine.kernels.lanes import (
     LANES,
     broadcast,
     keep,
     load,
-    multiply_add,
     square_root,
     store,
     total,
     widen,
 )
-from engine.kernels.tiles import Array, rows_below
+from engine.kernels.tiles import Array, copy_row, rows_below, squared_distances
 
 # float32 partial sums are moved to float64 after this many tiles, before they lose digits.
 _TILES_PER_FLUSH = 64
@@ -40,8 +37,7 @@ def distance_sums(
     for start in range(first, stop, LANES):
         n_strip = min(LANES, stop - start)
         for row in range(start, start + n_strip):
-            for column in range(values.shape[1]):
-                strip[row - start, column] = values[row // LANES, column, row % LANES]
+            copy_row(values, row, strip[row - start])
         for other in range(cluster, len(bounds) - 1):
             low, high = max(bounds[other], start), bounds[other + 1]
             _strip_to_rows(values, strip[:n_strip], start, low, high, partial, sums, reverse)
@@ -74,7 +70,7 @@ def _strip_to_rows(
         whole = tile * LANES >= max(low, start + len(strip)) and (tile + 1) * LANES <= high
         to_strip = zero
         for place in range(len(strip)):
-            distances = _distances(values, tile, strip[place])
+            distances = square_root(squared_distances(values, tile, strip[place]))
             if not whole:
                 before = rows_below(max(low, start + place + 1), tile)
                 distances = keep(rows_below(high, tile) & ~before, distances)
@@ -84,12 +80,3 @@ def _strip_to_rows(
             sums[place] += total(load(partial, place * LANES))
             store(partial, place * LANES, zero)
         store(reverse, tile * LANES, load(reverse, tile * LANES) + widen(to_strip))
-
-
-@inlined
-def _distances(values: Array, tile: int, point: Array) -> Any:
-    squares = broadcast(0.0, values)
-    for column in range(len(point)):
-        gaps = load(values, (tile * len(point) + column) * LANES) - broadcast(point[column], values)
-        squares = multiply_add(gaps, gaps, squares)
-    return square_root(squares)

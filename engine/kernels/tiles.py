@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from engine.kernels.jit import hot_loop, inlined
-from engine.kernels.lanes import LANES, load, total, widen
+from engine.kernels.lanes import LANES, broadcast, load, multiply_add, total, widen
 from engine.threads import run_all, shares
 
 Array = NDArray[Any]
@@ -85,6 +85,22 @@ def rows_below(limit: int, tile: int) -> np.uint64:
     if count >= LANES:
         return ~np.uint64(0)
     return (np.uint64(1) << np.uint64(max(count, 0))) - np.uint64(1)
+
+
+@inlined
+def copy_row(values: Array, row: int, point: Array) -> None:
+    for column in range(len(point)):
+        point[column] = values[row // LANES, column, row % LANES]
+
+
+@inlined
+def squared_distances(values: Array, tile: int, point: Array) -> Any:
+    """From each row of a tile to `point`."""
+    squares = broadcast(0.0, values)
+    for column in range(len(point)):
+        gaps = load(values, (tile * len(point) + column) * LANES) - broadcast(point[column], values)
+        squares = multiply_add(gaps, gaps, squares)
+    return squares
 
 
 def class_masks(classes: Array, n_classes: int) -> Array:

@@ -10,6 +10,7 @@ from engine import __version__
 from engine.analysis import Analysis
 from engine.claims.layout import unique_names
 from engine.claims.options import Kind
+from engine.clustering.methods import METHODS
 from engine.detection.quality import RankingQuality, ranking_quality
 from engine.detection.scores import Scores
 from engine.evaluation.uncertainty import Estimate, exact_interval
@@ -112,7 +113,7 @@ class Results:
 def settings_table(analysis: Analysis) -> pd.DataFrame:
     """What someone would need to repeat the analysis."""
     claims, outcome, rule = analysis.claims, analysis.outcome, analysis.flag_rule
-    weighting = analysis.clustering.weighting
+    weighting, option = analysis.clustering.weighting, METHODS[analysis.clustering.method].option
     settings: list[tuple[str, object]] = [
         ("Claimscope version", __version__),
         ("File", claims.name + (" (synthetic)" if claims.synthetic else "")),
@@ -127,6 +128,8 @@ def settings_table(analysis: Analysis) -> pd.DataFrame:
         *((f"Role: {role}", name) for role, name in vars(analysis.roles).items() if name),
         ("Encoding", ENCODINGS[analysis.preparation.encoding].title),
         ("Ranking", RANKERS[analysis.preparation.ranking].title),
+        ("Method", METHODS[analysis.clustering.method].title),
+        *([(option.title.capitalize(), analysis.model.request.option)] if option else []),
         ("Clusters", analysis.clustering.n_clusters),
         *(
             [("Weights", "learned")]

@@ -108,17 +108,21 @@ def bpw_sliders(analysis: Analysis) -> None:
             help="Counted from the top of the ranking of the features.",
         )
     with clusters:
-        setting(
-            st.slider,
-            "k, the number of clusters",
-            "clusters",
-            analysis.clustering.n_clusters,
-            lambda a, value: a.with_clustering(n_clusters=value),
-            slot=state.slot_of(analysis),
-            min_value=2,
-            max_value=max(3, analysis.most_clusters),
-            help="More clusters find smaller groups, each with fewer claims to prove it.",
-        )
+        cluster_count_slider(analysis)
+
+
+def cluster_count_slider(analysis: Analysis) -> None:
+    setting(
+        st.slider,
+        "k, the number of clusters",
+        "clusters",
+        analysis.clustering.n_clusters,
+        lambda a, value: a.with_clustering(n_clusters=value),
+        slot=state.slot_of(analysis),
+        min_value=2,
+        max_value=max(3, analysis.most_clusters),
+        help="More clusters find smaller groups, each with fewer claims to prove it.",
+    )
 
 
 def chosen_metric(analysis: Analysis) -> str:

@@ -12,6 +12,7 @@ from engine.progress import Step
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.4
+_STOP_SECONDS = 2
 # Work that ends this soon is shown at once, with no progress bar.
 _PATIENCE_SECONDS = 0.15
 
@@ -51,6 +52,11 @@ class Job(Generic[Result]):
 
     def cancel(self) -> None:
         self._cancelled.set()
+
+    def stop(self) -> None:
+        """Cancel, and wait for the step in hand so that the page shows what was finished."""
+        self.cancel()
+        self.wait(_STOP_SECONDS)
 
 
 def _jobs() -> dict[str, Job[Any]]:

@@ -149,7 +149,7 @@ def _filters(analysis: Analysis) -> None:
         "map_clusters",
         list(settings.clusters),
         lambda numbers: _mapped(clusters=tuple(numbers)),
-        options=range(1, analysis.clustering.n_clusters + 1),
+        options=range(1, analysis.cluster_count + 1),
         placeholder="All",
         width=360,
     )

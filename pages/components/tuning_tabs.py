@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from engine.analysis import SPACE, Analysis
+from engine.clustering.methods import BPW, METHODS
 from engine.evaluation.auto_tune import OUTER_FOLDS, Tuned, auto_tune
-from engine.evaluation.cluster_model import MOST_FITTING_ROWS
 from engine.evaluation.confusion import MEANINGS, confusion_statistics
 from engine.evaluation.curves import scores_against_k
 from engine.evaluation.metrics import METRICS
@@ -20,10 +20,10 @@ from pages.components.text import plain
 def overview(analysis: Analysis) -> None:
     with st.spinner("Clustering"):
         verdict, picture = analysis.verdict(controls.chosen_metric(analysis)), analysis.picture
-    learned = analysis.clustering.weighting.learned
-    st.markdown(
-        "Learned weights are in use; moving β or the partition returns to BPW. " * learned + verdict
-    )
+    method, other = METHODS[analysis.clustering.method], ""
+    if analysis.clustering.method != BPW or analysis.clustering.weighting.learned:
+        other = "learned weights" if analysis.clustering.method == BPW else method.title
+    st.markdown(f"The clusters are by {other}; moving β returns to BPW. " * bool(other) + verdict)
     left, right = st.columns([11, 9], gap="medium")
     with left:
         heatmap_panel(analysis)
@@ -40,8 +40,8 @@ def overview(analysis: Analysis) -> None:
             f"{len(picture.points):,} of {len(analysis.claims):,} claims, flattened to keep "
             f"{picture.shown_share:.0%} of their spread."
             + (f" A diamond is a known {plain(noun)}." if noun else "")
-            + f" Centres come from {MOST_FITTING_ROWS:,} sampled claims."
-            * (len(analysis.training.rows) > MOST_FITTING_ROWS)
+            + f" Centres come from {method.most_rows:,} sampled claims."
+            * (len(analysis.training.rows) > method.most_rows)
         )
 
 

@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from sklearn.datasets import load_iris
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from engine.clustering.methods import METHODS
 from engine.evaluation.grid import FULL, QUICK
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
@@ -15,7 +17,7 @@ from pages.components.jobs import Job
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["claims", "features", "tune", "clusters", "hotspots"]
+PAGES = ["claims", "features", "tune", "clusters", "hotspots", "compare"]
 TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
 
 
@@ -241,3 +243,32 @@ def test_the_groups_tab_leaves_the_shared_analysis_alone(sample):
         settle(app.toggle(key="protocol").set_value(True).run())
     )
     assert app.session_state["analysis"] is shared
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_the_compare_page_draws_every_tab_and_takes_a_setting(sample, labelled):
+    app = go(
+        opened(sample.head(900) if labelled else sample.head(400).drop(columns="fraud")), "compare"
+    )
+    settle(app.multiselect(key="methods").select("dbscan").run())
+    settle(next(box for box in app.number_input if "SSA-FCM" in box.label).set_value(1.33).run())
+    notes = app.dataframe[0].value.set_index("method")["notes"]
+    assert "fuzzifier m 1.33" in notes["SSA-FCM"]
+    assert "counts as one cluster" in notes["DBSCAN"]
+    for tab in ("All measures", "Fold by fold", "Fuzzy methods", "Agreement"):
+        assert not go(app, "compare", compare_tab=tab).error
+        assert len(app.get("echarts_chart")) + len(app.dataframe) > 1
+
+
+def test_a_cancelled_comparison_keeps_what_finished(sample, monkeypatch):
+    gate, build = threading.Event(), METHODS["ssa-fcm"].build
+    slow = replace(METHODS["ssa-fcm"], build=lambda request: gate.wait(60) and build(request))
+    monkeypatch.setitem(METHODS, "ssa-fcm", slow)
+    app = opened(sample.head(900)).switch_page("pages/compare.py").run()
+    job = app.session_state["jobs"]["compare"]
+    while len(job.latest.result or []) < 2:
+        job.wait(0.05)
+    next(button for button in app.button if button.label == "Cancel").click().run()
+    gate.set()
+    assert "After 2 of 4 methods" in words(settle(app))
+    assert len(click(app, "Run the rest").dataframe[0].value) == 4

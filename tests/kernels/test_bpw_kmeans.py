@@ -9,12 +9,23 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score, rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from engine import BPWKMeans, sweep
+from engine import CLARA, CLARANS, PSOFCM, SSAFCM, BPWKMeans, FuzzyCMeans, KMedoids, sweep
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from tests.support import skewed
 
 
-@parametrize_with_checks([BPWKMeans(), WeightedKMeans()])
+@parametrize_with_checks(
+    [
+        BPWKMeans(),
+        WeightedKMeans(),
+        FuzzyCMeans(),
+        SSAFCM(),
+        PSOFCM(),
+        KMedoids(),
+        CLARA(),
+        CLARANS(),
+    ]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -128,7 +139,7 @@ def test_each_cell_of_a_sweep_is_a_fit(k):
 def test_the_thread_count_changes_no_digit():
     script = """
 import hashlib, numpy as np
-from engine import BPWKMeans, silhouette_score, sweep
+from engine import SSAFCM, BPWKMeans, KMedoids, silhouette_score, sweep
 from engine.claims.sample import sample_claims
 from engine.progress import finish
 from tests.support import analyse, skewed
@@ -136,6 +147,7 @@ X = skewed(np.random.default_rng(0), 140_000, 3)
 model = BPWKMeans(5, n_init=1, random_state=0).fit(X)
 scores = finish(analyse(sample_claims(60_000)).score_claims()).values
 parts = model.cluster_centers_, sweep(X[:9000], n_clusters=3).to_numpy(), scores
+parts += SSAFCM(3, random_state=0).fit(X).membership_, KMedoids(random_state=0).fit(X[:900]).labels_
 print(hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest())
 print(silhouette_score(X[:5000], model.labels_[:5000]))
 """

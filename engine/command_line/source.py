@@ -1,0 +1,92 @@
+"""The options of every command that reads a claims file."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from engine.command_line.terminal import status
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.analysis import Analysis
+
+Seed = Annotated[int, Option(min=0, max=2**32 - 100, help="The same seed gives the same result.")]
+
+
+def _reading(help_text: str) -> Any:
+    return Option(help=help_text, rich_help_panel="Reading the file", show_default=False)
+
+
+@dataclass(frozen=True)
+class Source:
+    file: Annotated[Path, Argument(help="CSV, TSV, text, gzip, zip, Excel or Parquet.")]
+    label: Annotated[str | None, Option(help="The column that says which claims were fraud.")] = (
+        None
+    )
+    positive: Annotated[str | None, Option(help="The label's value that means fraud.")] = None
+    seed: Seed = 0
+    sheet: Annotated[str | None, _reading("The workbook's sheet.")] = None
+    delimiter: Annotated[str | None, _reading("comma, semicolon, tab, pipe or space.")] = None
+    header_line: Annotated[int | None, _reading("The line of the column names; 0 for none.")] = None
+    decimal: Annotated[str | None, _reading("point (1,234.50) or comma (1.234,50).")] = None
+    date_order: Annotated[str | None, _reading("day-first, month-first or year-first.")] = None
+    kind: Annotated[list[str] | None, _reading("COLUMN=KIND, to overrule a column's kind.")] = None
+    missing: Annotated[list[str] | None, _reading('COLUMN=NUMBER, where it means "unknown".')] = (
+        None
+    )
+    role: Annotated[list[str] | None, _reading("ROLE=COLUMN, such as claim_id=Ref.")] = None
+
+    def analysis(self, guess_label: bool = False) -> "Analysis":
+        """The file's default analysis."""
+        from engine.analysis import Analysis
+        from engine.claims.reader import read_claims
+        from engine.claims.roles import propose_roles, with_named_roles
+
+        try:
+            missing = {name: float(number) for name, number in _pairs(self.missing, "--missing")}
+        except ValueError as error:
+            raise InputError("--missing takes COLUMN=NUMBER, such as Age=0.") from error
+        with status("Reading"):
+            claims = read_claims(
+                self.file,
+                sheet=self.sheet,
+                delimiter=self.delimiter,
+                header_line=self.header_line,
+                decimal=self.decimal,
+                date_order=self.date_order,
+                kinds=_pairs(self.kind, "--kind"),
+                missing=missing,
+            )
+        roles = with_named_roles(propose_roles(claims), claims, _pairs(self.role, "--role"))
+        label = roles.label if guess_label else None
+        if self.label is not None:
+            label = claims[self.label].name
+        if label is None and self.positive is not None:
+            raise InputError("--positive names a value of the label: give --label too.")
+        return Analysis.start(claims, roles.labelled(label, self.positive), self.seed)
+
+
+def takes_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads options from a signature: put `Source`'s fields in place of the first one."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(Source(**{field.name: given.pop(field.name) for field in fields(Source)}), **given)
+
+    file, *shared = inspect.signature(Source).parameters.values()
+    _, *own = inspect.signature(command).parameters.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (file, *own, *shared)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def _pairs(values: list[str] | None, option: str) -> list[tuple[str, str]]:
+    if wrong := [value for value in values or [] if "=" not in value]:
+        raise InputError(f'{option} got "{wrong[0]}": write it as COLUMN=VALUE.')
+    return [(name, value) for name, _, value in (pair.rpartition("=") for pair in values or [])]

@@ -1,0 +1,148 @@
+"""A fair contest between clusterers: the same claims, features, encoding and folds for all."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.claims.splits import sample_rows
+from engine.clustering.methods import METHODS
+from engine.evaluation.auto_tune import best_weighting
+from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
+from engine.evaluation.projection import PICTURE_ROWS
+from engine.evaluation.separation import davies_bouldin, distances_to_means, silhouette
+from engine.features.dataset import Dataset
+from engine.features.rankers import Training
+from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.kernels.tiles import Array
+from engine.progress import Step
+
+FOLDS = 5
+MOST_ROWS = 20_000
+_SILHOUETTE_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Entrant:
+    method: str
+    option: float | None = None  # None: suited to each fold's training rows
+    weighting: Weighting | None = None  # None: tuned inside each fold, if the method is weighted
+
+    @property
+    def title(self) -> str:
+        return METHODS[self.method].title + (", your sliders" if self.weighting else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    space: FeatureSpace
+    held_out: Array  # encoded
+    classes: Array  # of the held-out rows
+    probe: Array  # the same claims in every fold, to see how far clusterings agree
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One entrant on one fold."""
+
+    settings: ClusterSettings
+    model: ClusterModel
+    held_out: Array  # clusters
+    probe: Array
+    measures: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    entrant: Entrant
+    runs: list[Run]
+    failure: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    """Each fold has its own seed and holds out other claims, so each claim is tested once."""
+
+    dataset: Dataset
+    preparation: Preparation
+    n_clusters: int
+    seed: int
+    _outcomes: dict[Entrant, Outcome] = field(default_factory=dict)
+    _tuned: dict[int, tuple[Weighting, float]] = field(default_factory=dict)
+
+    @cached_property
+    def rows(self) -> Dataset:
+        return self.dataset.take(self.dataset.usable).sample(MOST_ROWS, self.seed)
+
+    @cached_property
+    def probe_rows(self) -> Array:
+        return sample_rows(self.rows.classes, PICTURE_ROWS, self.seed)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        folds = []
+        for number, (training, held_out) in enumerate(self.rows.splits(FOLDS, self.seed)):
+            space = FeatureSpace.fit(
+                Training(self.rows.take(training), self.seed + number), self.preparation
+            )
+            matrix = space.transform(self.rows.table)
+            folds.append(
+                Fold(space, matrix[held_out], self.rows.classes[held_out], matrix[self.probe_rows])
+            )
+        return folds
+
+    def compete(self, entrants: Sequence[Entrant]) -> Iterator[Step[list[Outcome]]]:
+        """The outcomes so far. An entrant that has already run is not run again."""
+        outcomes: list[Outcome] = []
+        folds = self.folds
+        for entrant in entrants:
+            runs: list[Run] = []
+            while entrant not in self._outcomes:
+                yield Step(
+                    (len(outcomes) + len(runs) / len(folds)) / len(entrants), outcomes.copy()
+                )
+                try:
+                    runs.append(self._run(entrant, len(runs)))
+                except Exception as error:  # one method's failure must leave the others standing
+                    self._outcomes[entrant] = Outcome(
+                        entrant, [], str(error) or type(error).__name__
+                    )
+                if len(runs) == len(folds):
+                    self._outcomes[entrant] = Outcome(entrant, runs)
+            outcomes.append(self._outcomes[entrant])
+        yield Step(1.0, outcomes)
+
+    def _weighting(self, entrant: Entrant, number: int) -> tuple[Weighting, float]:
+        """With the seconds that tuning it took."""
+        if entrant.weighting or not METHODS[entrant.method].weighted:
+            return entrant.weighting or PLAIN_KMEANS, 0.0
+        if number not in self._tuned:
+            started, training = time.perf_counter(), self.folds[number].space.training
+            self._tuned[number] = (
+                best_weighting(training, self.preparation, self.n_clusters),
+                time.perf_counter() - started,
+            )
+        return self._tuned[number]
+
+    def _run(self, entrant: Entrant, number: int) -> Run:
+        fold, (weighting, tuning_seconds) = self.folds[number], self._weighting(entrant, number)
+        settings = ClusterSettings(self.n_clusters, weighting, entrant.method, entrant.option)
+        started = time.perf_counter()
+        model = ClusterModel.fit(fold.space, settings)
+        seconds = tuning_seconds + time.perf_counter() - started
+        clusters = model.predict(fold.held_out)
+        some = sample_rows(fold.classes, _SILHOUETTE_ROWS, self.seed)
+        # In the unweighted space, and on held-out claims, so that every method is measured alike.
+        measures = {
+            "silhouette": silhouette(fold.held_out[some], clusters[some]),
+            "davies_bouldin": davies_bouldin(fold.held_out, clusters),
+            "intra_distance": float(distances_to_means(fold.held_out, clusters).mean()),
+            "clusters": len(np.unique(clusters)),
+            "noise_share": np.nan
+            if model.noise is None
+            else float((clusters == model.noise).mean()),
+            "seconds": seconds,
+        }
+        return Run(settings, model, clusters, model.predict(fold.probe), measures)

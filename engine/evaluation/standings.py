@@ -1,0 +1,196 @@
+"""The leaderboard of a contest, who leads beyond noise, and how far the methods agree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+
+from engine.clustering.methods import METHODS
+from engine.evaluation.arena import Arena, Outcome
+from engine.evaluation.metrics import (
+    METRICS,
+    adjusted_rand_index,
+    count_table,
+    f_measure,
+    metrics_for,
+)
+from engine.evaluation.ranks import holm
+from engine.evaluation.uncertainty import Estimate
+from engine.evaluation.verdict import Contest, resampled_scores
+from engine.kernels.tiles import Array
+
+_SIGNIFICANCE = 0.05
+
+
+def agreement(first: Array, second: Array) -> float:
+    """The adjusted Rand index of two clusterings of the same rows."""
+    counts = count_table(first, second, first.max() + 1, second.max() + 1)
+    return float(adjusted_rand_index(counts, counts))
+
+
+@dataclass(frozen=True, eq=False)
+class Standings:
+    arena: Arena
+    outcomes: list[Outcome]
+    metric: str  # a key of `METRICS`
+
+    @cached_property
+    def finished(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.runs]
+
+    @cached_property
+    def by_fold(self) -> pd.DataFrame:
+        """A row per finished method and fold, with every measure."""
+        n_classes, rows = self.arena.rows.n_classes, []
+        for outcome in self.finished:
+            for run, fold in zip(outcome.runs, self.arena.folds, strict=True):
+                row: dict[str, object] = {"method": outcome.entrant.title}
+                if n_classes:
+                    fitted = run.model.training_counts
+                    judged = count_table(run.held_out, fold.classes, *fitted.shape)
+                    row |= {
+                        name: float(m.score(fitted, judged))
+                        for name, m in metrics_for(n_classes).items()
+                    }
+                    row["no_information_rate"] = METRICS["accuracy"].baseline(judged.sum(axis=0))
+                    row["f_measure"] = float(f_measure(judged))
+                rows.append(row | run.measures)
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def _ranked(self) -> list[Outcome]:
+        """Best first. Settings chosen by looking at these claims cannot lead."""
+        means = self.by_fold.groupby("method")[self.metric].mean()
+        costs = (-means if METRICS[self.metric].higher_is_better else means).fillna(np.inf)
+        return sorted(
+            self.finished, key=lambda o: (o.entrant.weighting is not None, costs[o.entrant.title])
+        )
+
+    @cached_property
+    def _against_leader(self) -> pd.DataFrame:
+        """Intervals, and a paired bootstrap against the leader with Holm's correction."""
+        leader, metric, rows = self._ranked[0], METRICS[self.metric], {}
+        for outcome in self._ranked:
+            contests = [
+                Contest.of(run.model, best.model, run.held_out, best.held_out, fold.classes)
+                for run, best, fold in zip(outcome.runs, leader.runs, self.arena.folds, strict=True)
+            ]
+            (ours, theirs), resampled = resampled_scores(contests, metric, self.arena.seed)
+            score, error = (
+                Estimate.from_resamples(ours, resampled[0]),
+                np.std(resampled[0] - resampled[1]),
+            )
+            p_value = (
+                2 * norm.sf(abs(ours - theirs) / error) if error > 1e-12 else float(ours == theirs)
+            )
+            rows[outcome.entrant.title] = {
+                "low": score.low,
+                "high": score.high,
+                "p_against_leader": p_value,
+            }
+        table = pd.DataFrame.from_dict(rows, "index")
+        table["p_against_leader"] = np.r_[np.nan, holm(table["p_against_leader"].to_numpy()[1:])]
+        return table
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row per method, best first; then any that failed, with the reason under `notes`."""
+        failed = [
+            {"method": o.entrant.title, "notes": f"Failed: {o.failure}"}
+            for o in self.outcomes
+            if o.failure
+        ]
+        if not self.finished:
+            return pd.DataFrame(failed, columns=["method", "notes"])
+        folds = self.by_fold.groupby("method")
+        table = folds.mean().reindex([outcome.entrant.title for outcome in self._ranked])
+        # The first fold may have waited for the compiler.
+        table["seconds"] = folds["seconds"].median()
+        for name, statistic in (("best", "min"), ("worst", "max"), ("deviation", "std")):
+            table[f"intra_distance_{name}"] = folds["intra_distance"].agg(statistic)
+        table["stability"] = [
+            np.mean([agreement(a.probe, b.probe) for a, b in combinations(outcome.runs, 2)])
+            for outcome in self._ranked
+        ]
+        if self.arena.rows.n_classes:
+            table = table.join(
+                self._against_leader.rename(
+                    columns={end: f"{self.metric}_{end}" for end in ("low", "high")}
+                )
+            )
+        table["notes"] = [_notes(outcome) for outcome in self._ranked]
+        return pd.concat([table.reset_index(), pd.DataFrame(failed)], ignore_index=True)
+
+    @property
+    def sentence(self) -> str:
+        if not self.finished:
+            return "No method has finished."
+        metric, table = METRICS[self.metric], self.leaderboard.set_index("method")
+        leader = self._ranked[0].entrant.title
+        score = metric.show(table.loc[leader, self.metric])
+        if not self.arena.rows.n_classes:
+            return (
+                f"{leader} has the best {metric.phrase}, {score}, with stability "
+                f"{table.loc[leader, 'stability']:.2f}; with no label, nothing says which finds "
+                "fraud."
+            )
+        low, high = map(metric.show, self._against_leader.loc[leader, ["low", "high"]])
+        baseline = metric.show(metric.baseline(np.bincount(self.arena.rows.classes)))
+        figures = f"held-out {metric.phrase} {score} ({low} to {high})"
+        figures += f", where knowing nothing scores {baseline}"
+        rivals = [o.entrant.title for o in self._ranked[1:] if o.entrant.weighting is None]
+        close = [name for name in rivals if table.loc[name, "p_against_leader"] > _SIGNIFICANCE]
+        if not rivals:
+            return f"{leader} has {figures}."
+        if not close:
+            return f"{leader} wins, with {figures}."
+        named = " and ".join(close) if len(close) < 3 else f"{len(close)} other methods"
+        return f"{leader} leads with {figures}, but its lead over {named} is within noise."
+
+    @cached_property
+    def agreements(self) -> pd.DataFrame:
+        """The adjusted Rand index between each two methods, averaged over the folds."""
+        titles = [outcome.entrant.title for outcome in self.finished]
+        values = [
+            [
+                np.mean(
+                    [agreement(a.probe, b.probe) for a, b in zip(one.runs, other.runs, strict=True)]
+                )
+                for other in self.finished
+            ]
+            for one in self.finished
+        ]
+        return pd.DataFrame(values, titles, titles)
+
+
+def _notes(outcome: Outcome) -> str:
+    entrant, method, notes = outcome.entrant, METHODS[outcome.entrant.method], []
+
+    def span(values: list[float]) -> str:
+        low, high = f"{min(values):.3g}", f"{max(values):.3g}"
+        return low if low == high else f"{low} to {high}"
+
+    if method.weighted:
+        weightings = [run.settings.weighting for run in outcome.runs]
+        chosen = f"β {span([w.beta for w in weightings])}"
+        chosen += f", partition {span([w.partition for w in weightings])}"
+        chosen = "learned weights" if weightings[0].learned else chosen
+        notes.append(
+            f"{chosen}, {'chosen on this data' if entrant.weighting else 'tuned inside each fold'}"
+        )
+    if method.option is not None:
+        options = span([run.model.request.option for run in outcome.runs])
+        notes.append(
+            f"{method.option.title} {options}" + ", chosen on this data" * bool(entrant.option)
+        )
+    if len(outcome.runs[0].model.training_clusters) > method.most_rows:
+        notes.append(f"fitted on {method.most_rows:,} sampled claims")
+    if outcome.runs[0].model.noise is not None:
+        notes.append(
+            f"noise ({np.mean([run.measures['noise_share'] for run in outcome.runs]):.0%}) counts "
+            "as one cluster"
+        )
+    return "; ".join(notes)

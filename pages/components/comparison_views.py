@@ -1,0 +1,222 @@
+"""The Compare page's leaderboard and pictures."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from engine import comparison
+from engine.analysis import Analysis
+from engine.evaluation.arena import FOLDS
+from engine.evaluation.metrics import METRICS
+from engine.evaluation.standings import Standings
+from pages.components import charts, tuning_charts
+from pages.components.charts import FRAUD, GENUINE, axis, cluster_colour, figure
+
+_OTHER_COLUMNS = {
+    "p_against_leader": (
+        "p, against leader",
+        "%.3f",
+        "The chance of such a gap by luck: a paired bootstrap over held-out claims, with Holm's "
+        "correction.",
+    ),
+    "no_information_rate": (
+        "No-information rate",
+        "percent",
+        "The accuracy of always calling the commonest class.",
+    ),
+    "f_measure": ("F-measure", "%.3f", "How well each class is matched by its best cluster."),
+    "stability": (
+        "Stability",
+        "%.2f",
+        "How alike the clusters are from fold to fold, from 0 to 1.",
+    ),
+    "intra_distance": (
+        "Intra-cluster distance",
+        "%.4g",
+        "A claim's mean distance to the middle of its cluster.",
+    ),
+    "intra_distance_best": ("Best", "%.4g", "The lowest intra-cluster distance among the folds."),
+    "intra_distance_worst": ("Worst", "%.4g", "The highest among the folds."),
+    "intra_distance_deviation": ("Deviation", "%.2g", "Its standard deviation over the folds."),
+    "clusters": ("Clusters", "%.3g", "The mean number that held-out claims fall into."),
+    "seconds": ("Seconds", "%.2f", "The median time of one fit, with its tuning."),
+}
+_HEADLINE = ["p_against_leader", "balanced_accuracy", "auc", "lift", "seconds", "notes"]
+_HEADLINE_WITHOUT_LABELS = [
+    "silhouette",
+    "davies_bouldin",
+    "stability",
+    "intra_distance",
+    "seconds",
+    "notes",
+]
+
+
+def _table(standings: Standings, names: list[str], **options: Any) -> None:
+    described = {
+        n: (m.title, "percent" if m.percent else "%.3f", m.help) for n, m in METRICS.items()
+    } | _OTHER_COLUMNS
+    config: dict[str, Any] = {
+        name: st.column_config.NumberColumn(title, format=style, help=meaning)
+        for name, (title, style, meaning) in described.items()
+    }
+    config |= {"method": st.column_config.TextColumn("Method", pinned=True), "notes": "Settings"}
+    shown = standings.leaderboard.filter(list(dict.fromkeys(["method", *names])))
+    st.dataframe(
+        shown, column_config=config, hide_index=True, height="content", placeholder="", **options
+    )
+
+
+def leaderboard(standings: Standings, n_claims: int) -> None:
+    arena = standings.arena
+    _table(
+        standings,
+        [standings.metric, *(_HEADLINE if arena.rows.n_classes else _HEADLINE_WITHOUT_LABELS)],
+    )
+    st.caption(
+        f"Means over {FOLDS} folds of {len(arena.rows):,} of the {n_claims:,} claims, each with "
+        "its own seed, "
+        f"at k = {arena.n_clusters}. Every method gets the same features, encoding and folds. "
+        "Your sliders "
+        "were chosen on this data, so they cannot lead."
+    )
+
+
+def _side_by_side(_analysis: Analysis, standings: Standings) -> None:
+    columns = st.columns(4)
+    pictures = comparison.pictures(standings.arena, standings.finished)
+    for place, (outcome, picture) in enumerate(zip(standings.finished, pictures, strict=True)):
+        with columns[place % len(columns)]:
+            st.markdown(f"**{outcome.entrant.title}**")
+            chart = tuning_charts.cluster_picture(picture, None)._replace(height=250)
+            charts.show(chart, f"picture_{place}", f"The clusters of {outcome.entrant.title}")
+    st.caption("The same claims in the same projection, with the first fold's clusters.")
+
+
+def _all_measures(_analysis: Analysis, standings: Standings) -> None:
+    labelled = ["accuracy", "no_information_rate", "purity", "f_measure", "rand", "adjusted_rand"]
+    st.markdown("All on held-out claims. Distances are in the unweighted space, for every method.")
+    _table(standings, [*labelled, "silhouette", "davies_bouldin", *list(_OTHER_COLUMNS)[3:-1]])
+
+
+def _distributions(_analysis: Analysis, standings: Standings) -> None:
+    metric, scores = METRICS[standings.metric], standings.by_fold.dropna(subset=standings.metric)
+    names = [name for name in standings.leaderboard["method"] if name in set(scores["method"])]
+    means = scores.groupby("method")[standings.metric].mean()
+    style = "percent" if metric.percent else "%.2f"
+    st.markdown("A dot for each fold, and a bar at the mean.")
+    dots = {
+        "type": "scatter",
+        "color": GENUINE,
+        "data": scores[[standings.metric, "method"]].to_numpy().tolist(),
+    }
+    bars = {
+        "type": "scatter",
+        "color": FRAUD,
+        "symbol": "rect",
+        "symbolSize": [3, 22],
+        "data": [[means[n], n] for n in names],
+    }
+    chart = figure(
+        [dots, bars],
+        80 + 34 * len(names),
+        grid={"right": 24},
+        tooltip={"show": False},
+        xAxis=axis("value", metric.title, scale=True, axisLabel={"formatter": style}),
+        yAxis=axis("category", data=names, inverse=True),
+    )
+    charts.show(chart, "distributions", f"{metric.title} in each fold")
+
+
+def _lines(lines: dict[str, Any], places: Any, x_title: str, y_title: str = "") -> charts.Figure:
+    series = [
+        {
+            "type": "line",
+            "name": name,
+            "data": list(values),
+            "color": cluster_colour(3 * place + 1),
+            "showSymbol": len(values) < 20,
+        }
+        for place, (name, values) in enumerate(lines.items())
+    ]
+    return figure(
+        series,
+        320,
+        grid={"top": 36, "right": 16},
+        legend={"top": 0},
+        tooltip={"trigger": "axis", "valueFormatter": "%.3f"},
+        xAxis=axis("category", x_title, data=[str(place) for place in places]),
+        yAxis=axis("value", y_title, scale=True, nameGap=48),
+    )
+
+
+def _fuzzy(analysis: Analysis, standings: Standings) -> None:
+    left, right = st.columns(2, gap="large")
+    estimators = {
+        outcome.entrant.title: outcome.runs[0].model.estimator for outcome in standings.finished
+    }
+    curves = {
+        name: fit.convergence_ for name, fit in estimators.items() if hasattr(fit, "convergence_")
+    }
+    with left:
+        st.markdown("**The swarm's convergence**, in the first fold")
+        if curves:
+            iterations = range(len(next(iter(curves.values()))))
+            charts.show(
+                _lines(curves, iterations, "Iteration", "Best cost per claim"),
+                "convergence",
+                "The swarm's best cost",
+            )
+        else:
+            st.info("Add SSA-FCM or PSO-FCM to see it.")
+    with right:
+        table = comparison.fuzziness(analysis)
+        st.markdown(f"**How crisp FCM's clusters are**, at m = {table['m'].iloc[0]:g}")
+        lines = {
+            "Partition coefficient": table["coefficient"],
+            "Partition entropy": table["entropy"],
+        }
+        charts.show(
+            _lines(lines, table.index, "c, the number of clusters"),
+            "fuzziness",
+            "Fuzziness against c",
+        )
+        st.caption("A high coefficient and a low entropy are crisp. Both favour few clusters.")
+
+
+def _agreement(_analysis: Analysis, standings: Standings) -> None:
+    table = standings.agreements
+    st.markdown(
+        "The adjusted Rand index between methods: 1 for the same clusters, 0 for unrelated ones."
+    )
+    cells = [
+        [column, row, round(value, 2)] for (row, column), value in np.ndenumerate(table.to_numpy())
+    ]
+    names: dict[str, Any] = {"data": list(table.index), "axisLine": {"show": False}}
+    chart = figure(
+        [{"type": "heatmap", "data": cells, "label": {"show": True}, "silent": True}],
+        170 + 30 * len(table),
+        xAxis=axis(
+            "category", axisLabel={"rotate": 30, "interval": 0, "hideOverlap": False}, **names
+        ),
+        yAxis=axis("category", inverse=True, **names),
+        visualMap={"show": False, "min": 0, "max": 1, "inRange": {"color": charts.VIRIDIS}},
+    )
+    charts.show(chart, "agreement", "Agreement between the methods")
+
+
+def tabs(analysis: Analysis, standings: Standings) -> None:
+    views = {
+        "Side by side": _side_by_side,
+        "All measures": _all_measures,
+        "Fold by fold": _distributions,
+        "Fuzzy methods": _fuzzy,
+        "Agreement": _agreement,
+    }
+    for tab, fill in zip(
+        st.tabs(list(views), key="compare_tab", on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                fill(analysis, standings)

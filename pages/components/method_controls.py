@@ -1,0 +1,76 @@
+"""Choosing the methods to compare, and adopting one."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.clustering.methods import BPW, METHODS
+from engine.comparison import DEFAULT_METHODS, adopt, entrants
+from engine.evaluation.arena import Entrant
+from engine.evaluation.standings import Standings
+from engine.output.tables import Export
+from pages.components import controls, state
+
+
+def choose_entrants(analysis: Analysis) -> list[Entrant]:
+    methods, metric, settings = st.columns([7, 3, 2], vertical_alignment="bottom")
+    chosen = methods.multiselect(
+        "Methods",
+        list(METHODS),
+        DEFAULT_METHODS,
+        format_func=lambda name: METHODS[name].title,
+        key="methods",
+        persist_state="session",
+        wrap=True,
+    )
+    with metric:
+        controls.metric_picker(analysis)
+    options = {}
+    with settings.popover("Settings", icon=":material/tune:"):
+        controls.cluster_count_slider(analysis)
+        for name in chosen:
+            if (option := METHODS[name].option) is not None:
+                options[name] = st.number_input(
+                    f"{METHODS[name].title}: {option.title}",
+                    option.lowest,
+                    min(option.highest, 1e15),
+                    None,
+                    placeholder="Suited to the data",
+                    key=f"option_{name}_{hash(analysis.claims)}",
+                    persist_state="session",
+                )
+    return entrants(chosen, options)
+
+
+def adopt_and_download(analysis: Analysis, standings: Standings) -> None:
+    by_title = {outcome.entrant.title: outcome.entrant for outcome in standings.finished}
+    titles = [title for title in standings.leaderboard["method"] if title in by_title]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = st.selectbox(
+            "Method to use", titles, key="adopted", label_visibility="collapsed", width=280
+        )
+        st.button(
+            "Use this method",
+            type="primary",
+            on_click=state.change,
+            args=(lambda a: adopt(a, by_title[st.session_state.get("adopted", title)]),),
+            help="The Clusters and Hotspots pages will show its clusters.",
+        )
+        st.download_button(
+            "Download CSV",
+            partial(Export(standings.leaderboard).to_bytes, "csv"),
+            f"{Path(analysis.claims.name).stem}_methods.csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def method_in_use(analysis: Analysis) -> None:
+    """In the sidebar, whenever the clusters on the pages are not BPW K-means'."""
+    if analysis.clustering.method != BPW:
+        st.sidebar.caption(f"Clusters by **{METHODS[analysis.clustering.method].title}**")
+        st.sidebar.button(
+            "Back to BPW", on_click=state.change, args=(lambda a: a.with_clustering(),)
+        )

@@ -1,5 +1,6 @@
 """Text files: CSV and its relatives."""
 
+import codecs
 import csv
 import io
 import math
@@ -17,6 +18,7 @@ import pyarrow.csv
 from engine.claims.grid import Grid, grid_from_rows
 from engine.claims.options import DELIMITERS, MAX_CELL_CHARACTERS, cell_too_long, check_size
 from engine.errors import InputError
+from engine.threads import spans
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 100_000
@@ -43,10 +45,13 @@ def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
         raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
     dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
+    # Encoding it again would copy a large file for nothing.
+    utf8 = content.removeprefix(codecs.BOM_UTF8) if match.encoding == "utf_8" else text.encode()
+    del text, match, matches
     if escapes_quotes:
         # Only the quotes: an escape character would also eat the backslashes of C:\docs.
-        text = re.sub(r'\\[\\"]', lambda pair: pair[0].replace('\\"', '""'), text)
-    grid = _read_rectangle(text, dialect) or grid_from_rows(_rows(text, dialect))
+        utf8 = re.sub(rb'\\[\\"]', lambda pair: pair[0].replace(b'\\"', b'""'), utf8)
+    grid = _read_rectangle(utf8, dialect) or grid_from_rows(_rows(utf8, dialect))
     return replace(grid, delimiter=dialect["delimiter"])
 
 
@@ -79,20 +84,21 @@ def _is_one_column(lines: list[str], delimiter: str) -> bool:
     return widths.count(widths[0]) < 0.9 * len(widths) or (widths[0] < 3 and not are_numbers)
 
 
-def _read_rectangle(text: str, dialect: dict[str, Any]) -> Grid | None:
+def _read_rectangle(utf8: bytes, dialect: dict[str, Any]) -> Grid | None:
     """The usual file, one row of equal width on each line, at the speed of Arrow. Else None."""
     if dialect["skipinitialspace"]:
         return None
-    _, first_row = next(_rows(text[: 2 * MAX_CELL_CHARACTERS], dialect))
+    _, first_row = next(_rows(utf8, dialect))
+    has_quotes = b'"' in utf8
     check_size(1, len(first_row))
     names = [str(position) for position in range(max(1, len(first_row)))]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
+            pa.BufferReader(utf8),
             pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect["delimiter"],
-                newlines_in_values='"' in text,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(
@@ -101,17 +107,25 @@ def _read_rectangle(text: str, dialect: dict[str, Any]) -> Grid | None:
         )
     except pa.ArrowInvalid:
         return None
-    if '"' in text and len(table) != text.count("\n") + (not text.endswith("\n")):
+    if has_quotes and len(table) != _count_lines(utf8):
         return None
     return Grid(table.columns, np.arange(1, len(table) + 1), np.full(len(table), len(names)))
 
 
-def _rows(text: str, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
+def _count_lines(utf8: bytes) -> int:
+    octets = np.frombuffer(utf8, np.uint8)
+    blocks = (octets[slice(*span)] for span in spans(len(octets), 256 * 1024))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + (
+        not utf8.endswith(b"\n")
+    )
+
+
+def _rows(utf8: bytes, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
     """(line, cells) for rows of any width, over any number of lines."""
     row_text: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""):
+        for line in io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=""):
             row_text.append(line)
             yield line.strip() + "\n" if dialect["delimiter"] == " " else line
 

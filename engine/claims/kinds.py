@@ -41,6 +41,13 @@ def read_column(
         if machine_numbers or len(fractions) == 0 or not _could_be_thousands(fractions):
             column = _from_numbers(Column(name, Kind.NUMBER, written, _series(values)), kind)
             return Reading({"": column}, shows={"decimal": "point"} if len(fractions) else {})
+    # A named identifier is plain from its first cells, which spares sorting out a million more.
+    if (
+        kind is None
+        and suggests(name, "identifier")
+        and len(written[:_SAMPLE].unique()) > _SAMPLE / 2
+    ):
+        return Reading({"": Column(name, Kind.IDENTIFIER, written, _strings(written))})
     cells = _Cells(name, written)
     reading = None
     if kind in (None, Kind.NUMBER, Kind.DATE):
@@ -202,7 +209,10 @@ def _counts_rows(name: str, integers: Array) -> bool:
 
 def _strings(written: pa.ChunkedArray) -> pd.Series:
     texts = trimmed(written)
-    return pd.Series(pc.if_else(pc.is_in(texts, pa.array(["", "?"])), None, texts), dtype="str")
+    is_blank = pc.or_(pc.equal(texts, ""), pc.equal(texts, "?"))
+    return pd.Series(
+        pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts, dtype="str"
+    )
 
 
 def _from_words(cells: _Cells, kind: Kind | None) -> Column:

@@ -40,7 +40,7 @@ _OTHER_COLUMNS = {
     "intra_distance_worst": ("Worst", "%.4g", "The highest among the folds."),
     "intra_distance_deviation": ("Deviation", "%.2g", "Its standard deviation over the folds."),
     "clusters": ("Clusters", "%.3g", "The mean number that held-out claims fall into."),
-    "seconds": ("Seconds", "%.2f", "The median time of one fit, with its tuning."),
+    "seconds": ("Seconds", "%.3f", "The median time of one fit, with its tuning."),
 }
 _HEADLINE = ["p_against_leader", "balanced_accuracy", "auc", "lift", "seconds", "notes"]
 _HEADLINE_WITHOUT_LABELS = [
@@ -61,7 +61,10 @@ def _table(standings: Standings, names: list[str], **options: Any) -> None:
         name: st.column_config.NumberColumn(title, format=style, help=meaning)
         for name, (title, style, meaning) in described.items()
     }
-    config |= {"method": st.column_config.TextColumn("Method", pinned=True), "notes": "Settings"}
+    config |= {
+        "method": st.column_config.TextColumn("Method", pinned=True, width=205),
+        "notes": "Settings",
+    }
     shown = standings.leaderboard.filter(list(dict.fromkeys(["method", *names])))
     st.dataframe(
         shown, column_config=config, hide_index=True, height="content", placeholder="", **options
@@ -74,8 +77,9 @@ def leaderboard(standings: Standings, n_claims: int) -> None:
         standings,
         [standings.metric, *(_HEADLINE if arena.rows.n_classes else _HEADLINE_WITHOUT_LABELS)],
     )
+    some = f"{len(arena.rows):,} of the " * (len(arena.rows) < n_claims)
     st.caption(
-        f"Means over {FOLDS} folds of {len(arena.rows):,} of the {n_claims:,} claims, each with "
+        f"Means over {FOLDS} folds of {some}{n_claims:,} claims, each with "
         "its own seed, "
         f"at k = {arena.n_clusters}. Every method gets the same features, encoding and folds. "
         "Your sliders "
@@ -84,12 +88,12 @@ def leaderboard(standings: Standings, n_claims: int) -> None:
 
 
 def _side_by_side(_analysis: Analysis, standings: Standings) -> None:
-    columns = st.columns(4)
+    columns = st.columns(2 if len(standings.finished) <= 4 else 3)
     pictures = comparison.pictures(standings.arena, standings.finished)
     for place, (outcome, picture) in enumerate(zip(standings.finished, pictures, strict=True)):
-        with columns[place % len(columns)]:
+        with columns[place % len(columns)].container(border=True):
             st.markdown(f"**{outcome.entrant.title}**")
-            chart = tuning_charts.cluster_picture(picture, None)._replace(height=250)
+            chart = tuning_charts.cluster_picture(picture, None)._replace(height=280)
             charts.show(chart, f"picture_{place}", f"The clusters of {outcome.entrant.title}")
     st.caption("The same claims in the same projection, with the first fold's clusters.")
 

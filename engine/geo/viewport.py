@@ -23,8 +23,12 @@ class Viewport:
     def city_labels(self, first: list[str]) -> pd.DataFrame:
         """As many cities as can be named without overlap: those in `first`, then the largest."""
         cities, scale = gazetteer.large_cities(), _WORLD_PIXELS * 2**self.zoom
-        wanted = cities["name"].isin(first) & ~cities["name"].duplicated()
-        cities = pd.concat([cities[wanted], cities[~wanted]])
+        places = (
+            cities["name"]
+            .drop_duplicates()
+            .map({n: at for at, n in reversed(list(enumerate(first)))})
+        )
+        cities = cities.loc[places.reindex(cities.index).sort_values(kind="stable").index]
         x = scale * (_wrapped(cities["longitude"].to_numpy() - self.longitude) / 360)
         y = scale * (_mercator(cities["latitude"].to_numpy()) - _mercator(np.array(self.latitude)))
         chosen: list[int] = []

@@ -107,6 +107,12 @@ class Survey:
         return self.analysis.claims.written.take(rows[:limit])
 
     @cached_property
+    def city_labels(self) -> pd.DataFrame:
+        """The riskiest areas, or else the busiest, are the first to have their city named."""
+        by = "claims" if self.is_fraud is None else "shrunk_rate"
+        return self.viewport.city_labels(self.table.nlargest(50, by)["area"].tolist())
+
+    @cached_property
     def viewport(self) -> Viewport:
         resolution = self.areas.resolution
         margin_km = _REGION_MARGIN_KM if resolution is None else cell_width_km(resolution)

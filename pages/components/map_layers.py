@@ -109,7 +109,7 @@ def deck(layers: list[pdk.Layer], survey: Survey, streets: bool) -> pdk.Deck:
         pdk.Layer("GeoJsonLayer", _COUNTRIES, id="countries", get_fill_color=rgb(land), **outline),
         pdk.Layer("GeoJsonLayer", _STATES, id="states", filled=False, **outline),
     ]
-    cities = viewport.city_labels(survey.table["area"].tolist()).to_dict("records")
+    cities = survey.city_labels.to_dict("records")
     base.append(
         pdk.Layer(
             "ScatterplotLayer",

@@ -53,7 +53,7 @@ def show(analysis: Analysis) -> None:
     )
     layers, keys = views[str(name)](found)
     # The key changes with the areas, because a picked number means nothing among other ones.
-    identity = hash((analysis.key(SURVEY), name))
+    identity = hash(analysis.key(SURVEY))
     picked = st.pydeck_chart(
         map_layers.deck(layers, survey, st.session_state.get("streets", False)),
         height=480,

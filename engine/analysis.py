@@ -103,11 +103,13 @@ class Analysis:
         )
 
     def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
-        """BPW K-means with another k, `beta`, `partition` or `learned`; None keeps a setting."""
+        """With another k, `beta`, `partition` or `learned`. All but k alone return to BPW."""
         given = {name: value for name, value in weighting.items() if value is not None}
         chosen = replace(self.clustering.weighting, **given)
         if given and self.features:
             bpw_weights(chosen.beta, chosen.partition, self.n_features)
+        if n_clusters is not None and not given:
+            return self.changed(clustering=replace(self.clustering, n_clusters=n_clusters))
         return self.changed(
             clustering=ClusterSettings(n_clusters or self.clustering.n_clusters, chosen)
         )
@@ -147,6 +149,9 @@ class Analysis:
             preparation=self.preparation,
             clustering=self.clustering,
             flag_rule=self.flag_rule,
+            map_settings=self.map_settings
+            if roles.where_and_when == self.roles.where_and_when
+            else MapSettings(),
         )
 
     def reread(self, claims: Claims) -> "Analysis":

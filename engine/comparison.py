@@ -28,7 +28,8 @@ def arena_of(analysis: Analysis) -> Arena:
 def entrants(methods: list[str], options: dict[str, float | None]) -> list[Entrant]:
     if unknown := [name for name in methods if name not in METHODS]:
         raise InputError(f'"{unknown[0]}" is not a method: choose from {", ".join(METHODS)}.')
-    return [Entrant(name, options.get(name)) for name in dict.fromkeys(methods)]
+    by_hand = [Entrant(name, option) for name, option in options.items() if option is not None]
+    return [*map(Entrant, dict.fromkeys(methods)), *by_hand]
 
 
 def adopt(analysis: Analysis, entrant: Entrant) -> Analysis:

@@ -105,7 +105,7 @@ class GroupAnalysis(Analysis):
             return columns[0].remove_unused_categories()
         if columns:
             city, state = (pd.Series(column).astype("str") for column in columns)
-            return pd.Categorical(city + ", " + state)
+            return pd.Categorical((city + ", " + state).fillna(state).fillna(city))
         areas = self.areas.table
         return pd.Categorical.from_codes(
             self.areas.of_claims, areas["area"] + " (" + areas["code"] + ")"
@@ -121,6 +121,10 @@ class GroupAnalysis(Analysis):
         table = grouped.mean()
         table.insert(0, "frequency", grouped.size().astype(np.float64))
         return table
+
+    @property
+    def ungrouped(self) -> int:
+        return int((self.groups.codes < 0).sum())
 
     def _amounts(self) -> pd.DataFrame:
         means = {f"mean {name}": self.claims[name].values for name in self.grouping.amounts}

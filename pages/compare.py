@@ -12,10 +12,10 @@ from pages.components import comparison_views, controls, jobs, method_controls, 
 from pages.components.text import plain
 
 analysis = state.require_analysis()
-entrants = (
-    *method_controls.choose_entrants(analysis),
-    Entrant(BPW, weighting=analysis.clustering.weighting),
-)
+if not (chosen := method_controls.choose_entrants(analysis)):
+    st.info("Choose at least one method.")
+    st.stop()
+entrants = (*chosen, Entrant(BPW, weighting=analysis.clustering.weighting))
 arena, metric = arena_of(analysis), controls.chosen_metric(analysis)
 job = jobs.ensure("compare", analysis, CONTEST, partial(arena.compete, entrants), entrants)
 

@@ -29,6 +29,18 @@ class Roles:
     state: str | None = None
     country: str | None = None
 
+    @property
+    def where_and_when(self) -> tuple[str | None, ...]:
+        return (
+            self.latitude,
+            self.longitude,
+            self.zip,
+            self.city,
+            self.state,
+            self.country,
+            self.date,
+        )
+
     def labelled(self, label: str | None, positive: str | None = None) -> "Roles":
         """With another label, which then plays no other part."""
         others = {role: name for role, name in vars(self).items() if name != label}

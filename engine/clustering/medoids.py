@@ -44,6 +44,12 @@ class KMedoids(CentreClusterer):
         seeds = np.random.default_rng(self.random_state).integers(2**63, size=n_init)
         tries = run_all(lambda seed: self._search(points, np.random.default_rng(seed)), seeds)
         self.inertia_, medoids = min(tries, key=lambda result: result[0])
+        # A search on samples can miss the few rows that differ, and pick one value twice.
+        if len(np.unique(points.X[medoids], axis=0)) < len(medoids):
+            distinct = np.unique(points.X, axis=0, return_index=True)[1]
+            self.inertia_ = swap_medoids(
+                points.tiles, medoids, distinct, np.full(len(distinct), -1), len(distinct)
+            )
         self.medoid_indices_ = np.sort(medoids)
         self._set_centres(points.X[self.medoid_indices_].astype(np.float64), points.tiles)
         self.labels_ = self._assign(points.tiles).labels(0)

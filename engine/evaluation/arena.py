@@ -32,7 +32,13 @@ class Entrant:
 
     @property
     def title(self) -> str:
-        return METHODS[self.method].title + (", your sliders" if self.weighting else "")
+        suffix = ", your sliders" if self.weighting else ", your setting" if self.option else ""
+        return METHODS[self.method].title + suffix
+
+    @property
+    def is_hand_picked(self) -> bool:
+        """Chosen by looking at the very claims that it is tested on."""
+        return self.weighting is not None or self.option is not None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import norm, ttest_1samp
 
 from engine.clustering.methods import METHODS
 from engine.evaluation.arena import Arena, Outcome
@@ -66,7 +66,7 @@ class Standings:
         means = self.by_fold.groupby("method")[self.metric].mean()
         costs = (-means if METRICS[self.metric].higher_is_better else means).fillna(np.inf)
         return sorted(
-            self.finished, key=lambda o: (o.entrant.weighting is not None, costs[o.entrant.title])
+            self.finished, key=lambda o: (o.entrant.is_hand_picked, costs[o.entrant.title])
         )
 
     @cached_property
@@ -83,9 +83,13 @@ class Standings:
                 Estimate.from_resamples(ours, resampled[0]),
                 np.std(resampled[0] - resampled[1]),
             )
-            p_value = (
+            by_claims = (
                 2 * norm.sf(abs(ours - theirs) / error) if error > 1e-12 else float(ours == theirs)
             )
+            # The bootstrap takes the fits as given. A lucky start shows only from fold to fold.
+            gaps = np.array([np.subtract(*c.scores(metric, c.judged)) for c in contests])
+            by_folds = ttest_1samp(gaps, 0).pvalue if np.ptp(gaps) > 1e-12 else 0.0
+            p_value = max(by_claims, by_folds)
             rows[outcome.entrant.title] = {
                 "low": score.low,
                 "high": score.high,
@@ -132,16 +136,20 @@ class Standings:
         leader = self._ranked[0].entrant.title
         score = metric.show(table.loc[leader, self.metric])
         if not self.arena.rows.n_classes:
+            tied = (table[self.metric] - table.loc[leader, self.metric]).abs() < 0.005
+            standing = "shares" if tied.sum() > 1 else "has"
             return (
-                f"{leader} has the best {metric.phrase}, {score}, with stability "
-                f"{table.loc[leader, 'stability']:.2f}; with no label, nothing says which finds "
-                "fraud."
+                f"{leader} {standing} the best {metric.phrase}, {score}, with "
+                f"{table.loc[leader, 'clusters']:.0f} "
+                f"clusters and stability {table.loc[leader, 'stability']:.2f}. Few clusters score "
+                "more "
+                "easily, and with no label nothing says which finds fraud."
             )
         low, high = map(metric.show, self._against_leader.loc[leader, ["low", "high"]])
         baseline = metric.show(metric.baseline(np.bincount(self.arena.rows.classes)))
         figures = f"held-out {metric.phrase} {score} ({low} to {high})"
         figures += f", where knowing nothing scores {baseline}"
-        rivals = [o.entrant.title for o in self._ranked[1:] if o.entrant.weighting is None]
+        rivals = [o.entrant.title for o in self._ranked[1:] if not o.entrant.is_hand_picked]
         close = [name for name in rivals if table.loc[name, "p_against_leader"] > _SIGNIFICANCE]
         if not rivals:
             return f"{leader} has {figures}."

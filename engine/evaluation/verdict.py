@@ -103,7 +103,7 @@ def separation_sentence(
     measure = silhouette if metric_name == "silhouette" else davies_bouldin
     ours, theirs = (metric.show(measure(X, each.predict(X))) for each in (model, plain))
     return (
-        f"On {len(X):,} of the clustered claims (in-sample, as there is no label to test), "
+        f"On {len(X):,} of the clustered rows (in-sample, as there is no label to test), "
         f"{metric.phrase} is **{ours}**, against {theirs} for plain K-means; "
         f"{'higher' if metric.higher_is_better else 'lower'} is better."
     )

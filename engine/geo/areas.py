@@ -127,7 +127,7 @@ def _regions(placement: Placement, level: str) -> Areas:
     codes = regions.categories[present]
     table = gazetteer.regions(level).reindex(codes).rename(columns={"name": "area"})
     table.insert(1, "code", codes)
-    if table["area"].isna().any():
+    if level == "states" and not placement.states_are_american:
         # States outside the US keep the file's names, and stand where their claims are.
         points = to_space(placement.latitudes[rows], placement.longitudes[rows])
         table["latitude"], table["longitude"] = np.round(mean_positions(points, of_claims[rows]), 5)

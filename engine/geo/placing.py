@@ -11,6 +11,7 @@ import pandas as pd
 from engine.claims.claims import Claims
 from engine.claims.roles import Roles
 from engine.geo import gazetteer
+from engine.geo.sphere import to_space
 from engine.kernels.tiles import Array
 
 PRECISIONS = ("coordinates", "ZIP code", "city", "state", "country")
@@ -18,6 +19,9 @@ UNPLACED = len(PRECISIONS)
 # A column is believed only if the gazetteer knows most of it. Otherwise its few matches are
 # accidents: a German postcode that is also a ZIP, or an invented town that exists somewhere.
 _LEAST_KNOWN = 0.7
+# Many countries share two-letter codes with the US.
+_LEAST_KNOWN_STATES = 0.9
+_FARTHEST_FROM_STATE_KM = 1_500
 _US = ("US", "PR", "GU", "VI", "AS", "MP")
 
 
@@ -27,6 +31,7 @@ class Placement:
     longitudes: Array
     precisions: Array  # positions in PRECISIONS, or UNPLACED
     states: pd.Categorical  # the US state's code, or the file's own word for a state elsewhere
+    states_are_american: bool
     countries: pd.Categorical
     problems: list[str]
 
@@ -55,6 +60,7 @@ def place_claims(claims: Claims, roles: Roles) -> Placement:
     states = placer.look_up(roles.state, "US states", _region_code("states"), in_us)
     if roles.latitude is not None and roles.longitude is not None:
         placer.by_coordinates(claims[roles.latitude].values, claims[roles.longitude].values)
+        states = placer.unless_contradicted(states)
     # A state that is not American means that the postcodes are not either.
     is_abroad = roles.state is not None and not claims[roles.state].missing and states.isna().all()
     if roles.zip is not None and not is_abroad and (placer.unplaced.any() or roles.state is None):
@@ -64,10 +70,15 @@ def place_claims(claims: Claims, roles: Roles) -> Placement:
         placer.by_city(claims[roles.city].categories, states, roles.city)
     placer.offer(_at(gazetteer.regions("states"), states), "state")
     placer.offer(_at(gazetteer.regions("countries"), countries), "country")
-    if roles.state is not None and states.isna().all():
-        states = claims[roles.state].categories
+    are_american = not states.isna().all()
+    if roles.state is not None and not are_american:
+        # Another country's state has no position but that of its claims.
+        states = claims[roles.state].categories.copy()
+        states[placer.precisions > PRECISIONS.index("city")] = np.nan
     latitudes, longitudes = placer.positions.T
-    return Placement(latitudes, longitudes, placer.precisions, states, countries, placer.problems)
+    return Placement(
+        latitudes, longitudes, placer.precisions, states, are_american, countries, placer.problems
+    )
 
 
 def _region_code(level: str) -> Callable[[str], str | None]:
@@ -112,7 +123,8 @@ class _Placer:
         )
 
     def _believes(self, known: Array, filled: Array, column: str, what: str) -> bool:
-        if known.sum() >= _LEAST_KNOWN * filled.sum():
+        least = _LEAST_KNOWN_STATES if what == "US states" else _LEAST_KNOWN
+        if known.sum() >= least * filled.sum():
             return True
         self.problems.append(f'"{column}" was not used: most of its values are not {what}.')
         return False
@@ -146,11 +158,25 @@ class _Placer:
             "(0, 0)": (positions == 0).all(axis=1),
             "out of range": (np.abs(positions) > (90, 180)).any(axis=1) & ~missing,
         }
+        fit_swapped = (np.abs(positions) <= (180, 90)).all(axis=1) & faults["out of range"]
+        if fit_swapped.sum() > max(1, 0.2 * (~missing).sum()):
+            self.problems.append(
+                "The coordinates were not used: latitude and longitude look swapped."
+            )
+            return
         for fault, rows in faults.items():
             if rows.any():
                 self.problems.append(f"Coordinates are {fault} on {rows.sum():,}.")
                 positions[rows] = np.nan
         self.offer(positions, "coordinates")
+
+    def unless_contradicted(self, states: pd.Categorical) -> pd.Categorical:
+        """No states at all if the coordinates lie elsewhere: PA is also Pará."""
+        both = ~self.unplaced & ~states.isna()
+        middles = _at(gazetteer.regions("states"), states)[both]
+        gaps = np.linalg.norm(to_space(*self.positions[both].T) - to_space(*middles.T), axis=1)
+        agree = (gaps <= _FARTHEST_FROM_STATE_KM).sum() >= _LEAST_KNOWN * both.sum()
+        return states if agree else states.set_categories(states.categories[:0])
 
     def by_zip(self, zips: pd.Categorical, states: pd.Categorical, column: str) -> pd.Categorical:
         """Place by ZIP where it lies in the claim's state. Returns the states, completed."""

@@ -49,6 +49,12 @@ class Hotspots:
         table = self.survey.tabulate(places, self.of_claims)
         return table.assign(p_value=found["p_value"], significant=True, shrunk_rate=np.nan)
 
+    @cached_property
+    def rest(self) -> pd.DataFrame:
+        """The areas, without the claims that are in a hotspot."""
+        outside = np.where(self.of_claims < 0, self.survey.of_claims, -1)
+        return self.survey.tabulate(self.survey.areas.table, outside)
+
     @property
     def sentence(self) -> str:
         survey = self.survey
@@ -57,6 +63,8 @@ class Hotspots:
                 "With no label, this shows where claims gather; nothing says that they are fraud."
             )
         noun, table = survey.analysis.outcome.noun, survey.table
+        if not 0 < survey.base_rate < 1:
+            return f"There is nothing to test: on the map, all or none of the claims are {noun}."
         units = _SINGULAR[survey.areas.level]
         n_areas, n_circles = int(table["significant"].sum()), len(self.circles)
         found = f"{n_areas or 'none'} of {len(table):,}"
@@ -72,7 +80,7 @@ class Hotspots:
             )
         best = (
             ""
-            if self.scanned is None or self.scanned.table.empty
+            if n_areas or self.scanned is None or self.scanned.table.empty
             else f" The most suspicious circle has p {self.scanned.table['p_value'][0]:.2f}."
         )
         return ("" if n_areas else "No hotspot stands out from chance. ") + tested + best
@@ -90,10 +98,7 @@ class Hotspots:
                     kind=survey.areas.level
                 )
             )
-        rest = survey.tabulate(
-            survey.areas.table, np.where(self.of_claims < 0, survey.of_claims, -1)
-        )
-        rest = rest.sort_values(["p_value", "shrunk_rate"], ascending=[True, False]).assign(
+        rest = self.rest.sort_values(["p_value", "shrunk_rate"], ascending=[True, False]).assign(
             kind=survey.areas.level
         )
         return _ordered(pd.concat([self.circles.assign(kind="circle"), rest]))

@@ -40,6 +40,8 @@ class Survey:
         notes = [placement.sentence]
         if too_coarse := placement.counts[:-1].sum() - counted.sum():
             notes.append(f"{too_coarse:,} placed claims cannot be counted in {self.areas.level}.")
+        if self.is_fraud is not None and (lost := (~counted & (self.analysis.is_fraud == 1)).sum()):
+            notes.append(f"{lost:,} known cases are not on the map.")
         if filtered := (counted & (self.of_claims < 0)).sum():
             notes.append(f"The filters leave out {filtered:,}.")
         if self.is_fraud is not None and self.analysis.map_settings.clusters:
@@ -122,11 +124,16 @@ class Survey:
 
 @stage(*ROLES)
 def _evidence(analysis: Analysis) -> Array:
-    """Labels, with a claim that was entered again at the same place counted once."""
+    """Labels, with a claim that was entered again in the same region counted once."""
     is_fraud, placement = analysis.is_fraud, analysis.placement
     if not len(analysis.twins.duplicates) + len(analysis.twins.repeated_ids):
         return is_fraud
-    parts = (analysis.twins.groups, is_fraud, placement.latitudes, placement.longitudes)
+    parts = (
+        analysis.twins.groups,
+        is_fraud,
+        placement.latitudes.round(),
+        placement.longitudes.round(),
+    )
     return np.where(pd.DataFrame(dict(enumerate(parts))).duplicated(), -1, is_fraud)
 
 

@@ -17,7 +17,8 @@ _OTHER_COLUMNS = {
     "p_against_leader": (
         "p, against leader",
         "%.3f",
-        "The chance of such a gap by luck: a paired bootstrap over held-out claims, with Holm's "
+        "The chance of such a gap by luck: a paired test over folds and held-out claims, with "
+        "Holm's "
         "correction.",
     ),
     "no_information_rate": (
@@ -82,7 +83,7 @@ def leaderboard(standings: Standings, n_claims: int) -> None:
         f"Means over {FOLDS} folds of {some}{n_claims:,} claims, each with "
         "its own seed, "
         f"at k = {arena.n_clusters}. Every method gets the same features, encoding and folds. "
-        "Your sliders "
+        "Your own settings "
         "were chosen on this data, so they cannot lead."
     )
 

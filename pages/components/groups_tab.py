@@ -33,7 +33,8 @@ def show(shared: Analysis) -> None:
     with left:
         heatmap_panel(groups)
     with right:
-        st.markdown(f"**{len(groups.listing):,} groups**")
+        outside = f", without {groups.ungrouped:,} claims that have none" * bool(groups.ungrouped)
+        st.markdown(f"**{len(groups.listing):,} groups**{outside}")
         st.dataframe(
             groups.listing,
             hide_index=True,

@@ -61,10 +61,10 @@ def fraud_rate(found: Hotspots) -> Drawing:
 
 def hotspots(found: Hotspots) -> Drawing:
     layers, keys = fraud_rate(found)
-    circles, table = found.circles, found.survey.table
+    circles, table = found.circles, found.rest
     if len(circles):
         layers.append(rings(circles.assign(tip=_rate_tips(circles))))
-    elif len(high := table[table["significant"]]):
+    if len(high := table[table["significant"]]):
         marked = high.assign(tip=_rate_tips(high), colour=[rgb(FRAUD)] * len(high))
         layers.append(dots(marked, pd.Series(1.3, high.index), 1, "significant", hollow=True))
     return layers, keys + [swatch(FRAUD, "Beyond chance", hollow=True)] * (len(layers) > 1)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.errors import InputError
+from engine.geo.areas import MapSettings
 from engine.geo.placing import PRECISIONS
 from engine.geo.viewport import fit_viewport
 from tests.support import analyse
@@ -70,3 +71,18 @@ def test_the_view_fits_across_the_date_line_and_ignores_a_stray():
     )
     assert (abs(view.longitude), view.latitude) == pytest.approx((179.5, -17.5), abs=0.1)
     assert view.zoom > 6
+
+
+def test_coordinates_overrule_a_state_code_that_the_us_shares():
+    analysis = place(lat=[-3.0, -3.1, -4.0], lon=[-48.0, -48.1, -45.0], state=["PA", "PA", "MA"])
+    areas = analysis.changed(map_settings=MapSettings("states")).areas.table
+    assert areas["latitude"].tolist() == pytest.approx([-4, -3.05], abs=0.01)
+
+
+def test_states_abroad_without_positions_are_counted_by_country():
+    assert place(state=["PA", "SP", "RJ"], country=["Brazil"] * 3).areas.level == "countries"
+
+
+def test_swapped_coordinates_are_named_and_not_drawn():
+    with pytest.raises(InputError, match="look swapped"):
+        _ = place(lat=[-118.2, -74.0, -95.4], lon=[34.0, 40.7, 29.8]).areas

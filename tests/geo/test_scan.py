@@ -87,4 +87,15 @@ def test_one_claim_in_one_is_no_hotspot():
 def test_a_fraud_entered_many_times_is_no_hotspot(sample):
     sample["fraud"] = np.random.default_rng(0).permutation(sample["fraud"].to_numpy())
     copies = pd.concat([sample, *[sample[sample["fraud"] == "Yes"].head(1)] * 25])
+    copies["latitude"] += np.arange(len(copies)) % 25 * 1e-5
     assert finish(find_hotspots(survey_of(analyse(copies)))).circles.empty
+
+
+def test_with_no_fraud_on_the_map_there_is_no_all_clear(sample):
+    table = sample.drop(columns=["zip", "city", "state"])
+    table.loc[table["fraud"] == "Yes", "latitude"] = np.nan
+    found = finish(find_hotspots(survey_of(analyse(table))))
+    assert "nothing to test" in found.sentence
+    assert (
+        f"{(table['fraud'] == 'Yes').sum()} known cases are not on the map" in found.survey.coverage
+    )

@@ -253,7 +253,7 @@ def test_the_compare_page_draws_every_tab_and_takes_a_setting(sample, labelled):
     settle(app.multiselect(key="methods").select("dbscan").run())
     settle(next(box for box in app.number_input if "SSA-FCM" in box.label).set_value(1.33).run())
     notes = app.dataframe[0].value.set_index("method")["notes"]
-    assert "fuzzifier m 1.33" in notes["SSA-FCM"]
+    assert "fuzzifier m 1.33" in notes["SSA-FCM, your setting"]
     assert "counts as one cluster" in notes["DBSCAN"]
     for tab in ("All measures", "Fold by fold", "Fuzzy methods", "Agreement"):
         assert not go(app, "compare", compare_tab=tab).error

@@ -121,3 +121,9 @@ def test_medoids_against_exact_pam(seed):
 def test_a_bad_fuzzifier_is_named(m):
     with pytest.raises(ValueError, match="give a number above 1"):
         FuzzyCMeans(m=m).fit(np.eye(5))
+
+
+@pytest.mark.parametrize("estimator", [KMedoids, CLARA, CLARANS])
+def test_no_cluster_is_empty_while_rows_differ(estimator):
+    X = np.r_[np.zeros((997, 2)), [[5, 5], [9, 9], [20, 3]]]
+    assert sorted(np.bincount(estimator(4, random_state=0).fit(X).labels_)) == [1, 1, 1, 997]

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine import read_claims
+from engine.analysis import Analysis
 from engine.clustering.borrowed import NearestLabelled, dbscan
 from engine.clustering.methods import METHODS
 from engine.comparison import adopt, arena_of, entrants
@@ -44,13 +46,20 @@ def test_with_shuffled_labels_every_method_is_at_chance_and_none_wins(sample):
 def test_a_clear_winner_is_named_and_the_sliders_cannot_lead(sample):
     analysis = analyse(sample)
     sliders = Entrant("bpw", weighting=analysis.clustering.weighting)
-    result = standings(analysis, [Entrant("dbscan", 1e6), sliders, Entrant("kmeans")], "auc")
+    result = standings(analysis, [Entrant("optics"), sliders, Entrant("kmeans")], "auc")
     table = result.leaderboard
     assert result.sentence.startswith("K-means wins")
-    assert table["method"].tolist() == ["K-means", "DBSCAN", "BPW K-means, your sliders"]
-    assert table["auc"][2] > table["auc"][0] > table["auc"][1] == 0.5
+    assert table["method"].tolist() == ["K-means", "OPTICS", "BPW K-means, your sliders"]
+    assert table["auc"][2] > table["auc"][0] > table["auc"][1]
     assert "chosen on this data" in table["notes"][2]
     assert np.diag(result.agreements).tolist() == [1, 1, 1]
+
+
+def test_equal_methods_seldom_get_a_winner(data):
+    claims = read_claims(data / "carclaims.csv")
+    runs = (Analysis.start(claims, seed=seed) for seed in range(0, 100, 5))
+    sentences = [standings(run, entrants(["kmeans", "kmeans++"], {})).sentence for run in runs]
+    assert sum("wins" in sentence for sentence in sentences) <= 3
 
 
 def test_each_claim_is_held_out_once(sample):

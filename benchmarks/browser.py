@@ -14,7 +14,8 @@ from playwright.sync_api import Browser, Locator, Route, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 _BUSY = "[data-test-script-state=running], [data-testid=stProgress], [data-testid=stSkeleton]"
-_PATIENCE_SECONDS = 60
+# On a fresh, busy machine the first page waits for the compiler.
+_PATIENCE_SECONDS = 240
 
 
 def chromium_path() -> str | None:

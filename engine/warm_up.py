@@ -21,9 +21,30 @@ from engine.progress import finish
 @cache
 def compile_in_background() -> threading.Thread:
     """Start once per process. It takes seconds at the first start; then numba's cache serves."""
-    thread = threading.Thread(target=_rehearse, name="claimscope-warm-up", daemon=True)
+    thread = threading.Thread(target=_warm_up, name="claimscope-warm-up", daemon=True)
     thread.start()
     return thread
+
+
+def _warm_up() -> None:
+    """Streamlit collects garbage after every click and every tick of a progress bar.
+
+    Walking all that the libraries and the compiler hold takes longer than a click, and on a slow
+    machine starves the compiler. So whatever survives is frozen, out of the collector's sight.
+    """
+
+    def freeze_survivors(phase: str, details: dict[str, int]) -> None:
+        if phase == "stop" and details["generation"] == 2:
+            gc.freeze()
+
+    gc.callbacks.append(freeze_survivors)
+    try:
+        _rehearse()
+    finally:
+        gc.callbacks.remove(freeze_survivors)
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
 
 
 def _rehearse() -> None:
@@ -42,7 +63,3 @@ def _rehearse() -> None:
     close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
     for X in (close, np.asfortranarray(close)):
         WeightedKMeans(3, random_state=0).fit(X)
-    # Streamlit collects garbage after every click. Walking all that the libraries and the compiler
-    # keep for good would take longer than the click itself.
-    gc.collect()
-    gc.freeze()

@@ -39,12 +39,13 @@ def numpy_scan(
     return highest[0] - null, (highest >= highest[0] - 1e-9).mean()
 
 
-def _time(job: str, n_rows: int, one_city: bool) -> None:
+def _time(job: str, n_rows: int, one_region: bool) -> None:
     claims = sample_claims(n_rows, seed=5).query("fraud != ''")
     latitudes, longitudes = claims["latitude"].to_numpy(), claims["longitude"].to_numpy()
-    if one_city:
-        latitudes, longitudes = 40 + latitudes / 60, -75 + longitudes / 60
-        latitudes, longitudes = np.random.default_rng(0).normal([latitudes, longitudes], 0.05)
+    if one_region:
+        # So close that every circle can grow to half the claims: the scan's hardest case.
+        shrunk = [40 + latitudes / 60, -75 + longitudes / 60]
+        latitudes, longitudes = np.random.default_rng(0).normal(shrunk, 0.05)
     arguments = latitudes, longitudes, (claims["fraud"] == "Yes").to_numpy(np.int64)
     runners = {
         "ours": lambda: finish(scan(*arguments, _RADIUS_KM, 0)).table["log_likelihood_ratio"][0],
@@ -54,7 +55,7 @@ def _time(job: str, n_rows: int, one_city: bool) -> None:
 
 
 JOBS = {
-    "Scan, 20,000 claims in 17 cities": lambda job: _time(job, 20_000, one_city=False),
-    "Scan, 20,000 claims in one region": lambda job: _time(job, 20_000, one_city=True),
-    "Scan, 1M claims in one region": lambda job: _time(job, 1_000_000, one_city=True),
+    "Scan, 20,000 claims in 17 cities": lambda job: _time(job, 20_000, one_region=False),
+    "Scan, 20,000 claims in one region": lambda job: _time(job, 20_000, one_region=True),
+    "Scan, 1M claims in one region": lambda job: _time(job, 1_000_000, one_region=True),
 }

@@ -27,7 +27,7 @@ def _time(job: str, table: pd.DataFrame) -> None:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder) / "claims.csv", index=False)
         runners = {"ours": lambda: len(read_claims(path)), "pandas": lambda: len(pd.read_csv(path))}
-        report(job, race(runners, rounds=5), {"pandas": 1 / 4}, "rows")
+        report(job, race(runners, rounds=11), {"pandas": 1 / 4}, "rows")
 
 
 JOBS = {

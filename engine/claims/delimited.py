@@ -62,6 +62,8 @@ def _find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], boo
     if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
         delimiter = delimiter or declared[1]
     sample = "\n".join(re.sub("[ \0]+", " ", line).strip(" ") for line in lines)
+    # The detector takes time in the square of a word's length.
+    sample = re.sub(r'([^\s,;|"\\]{60})[^\s,;|"\\]+', r"\1", sample)
     candidates = [delimiter] if delimiter else list(DELIMITERS.values())
     found = clevercsv.Detector().detect(sample, delimiters=candidates)
     if delimiter is None:

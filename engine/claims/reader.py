@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -50,7 +51,10 @@ def read_claims(source: Source, **options: Any) -> Claims:
 
 def parse_claims(content: bytes, name: str, options: ReadOptions) -> Claims:
     _check_file_size(len(content))
-    grid = read_grid(content, options)
+    # Hashing needs one core, and so does decoding, so they overlap.
+    with ThreadPoolExecutor(1) as hasher:
+        digest = hasher.submit(hashlib.sha256, content)
+        grid = read_grid(content, options)
     layout = find_table(grid, options.header_line)
     readings = run_all(
         lambda column: read_column(column[0], column[1], None, column[2]),
@@ -59,7 +63,7 @@ def parse_claims(content: bytes, name: str, options: ReadOptions) -> Claims:
     by_name = dict(zip(layout.names, readings, strict=True))
     claims = Claims(
         name,
-        hashlib.sha256(content).hexdigest(),
+        digest.result().hexdigest(),
         options,
         {name: next(iter(reading.columns.values())) for name, reading in by_name.items()},
         layout.lines,

@@ -35,6 +35,11 @@ def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
         sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
         sheet = max(sheets, key=_cell_count, default=None)
     except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise InputError(
+                "A sheet spans over 100 million cells, the limit: delete any stray cell far from "
+                "the table, or save the sheet as CSV."
+            ) from error
         raise InputError(
             "The workbook is damaged, locked with a password or not a spreadsheet: "
             "open it in Excel and save a copy."

@@ -1,7 +1,7 @@
 """The palette, and the one way in which a chart reaches a page.
 
 Charts are ECharts options. Streamlit updates those in place, where it rebuilds a Plotly figure on
-every change, which made a slider several times slower.
+every change, which makes a slider lag.
 """
 
 from typing import Any, NamedTuple

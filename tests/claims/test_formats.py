@@ -158,3 +158,12 @@ def test_zeros_that_excel_shows_by_format_and_its_errors_are_kept():
         "amount": ["5", "#DIV/0!"],
         "zip": ["02116", "10025"],
     }
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused_at_once():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "amount")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(InputError, match="stray cell"):
+        read_claims(stream.getvalue())

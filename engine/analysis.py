@@ -103,16 +103,14 @@ class Analysis:
         )
 
     def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
-        """With another k, `beta`, `partition` or `learned`. All but k alone return to BPW."""
-        given = {name: value for name, value in weighting.items() if value is not None}
-        chosen = replace(self.clustering.weighting, **given)
-        if given and self.features:
-            bpw_weights(chosen.beta, chosen.partition, self.n_features)
-        if n_clusters is not None and not given:
-            return self.changed(clustering=replace(self.clustering, n_clusters=n_clusters))
-        return self.changed(
-            clustering=ClusterSettings(n_clusters or self.clustering.n_clusters, chosen)
-        )
+        """With another k, `beta`, `partition` or `learned`. The last three return to BPW."""
+        clustering = replace(self.clustering, n_clusters=n_clusters or self.clustering.n_clusters)
+        if given := {name: value for name, value in weighting.items() if value is not None}:
+            chosen = replace(clustering.weighting, **given)
+            if self.features:
+                bpw_weights(chosen.beta, chosen.partition, self.n_features)
+            clustering = ClusterSettings(clustering.n_clusters, chosen)
+        return self.changed(clustering=clustering)
 
     def with_columns(self, include: list[str], exclude: list[str]) -> "Analysis":
         """With the features that come from some columns added, and those from others removed."""

@@ -43,12 +43,12 @@ def say(message: str) -> None:
 
 
 def warn(analysis: "Analysis") -> None:
-    from engine.claims.roles import propose_roles
+    from engine.claims.roles import propose_label
 
     for finding in analysis.findings:
         if finding.serious:
             say(str(finding))
-    if analysis.outcome is None and (label := propose_roles(analysis.claims).label):
+    if analysis.outcome is None and (label := propose_label(analysis.claims)):
         say(
             f'Column "{label}" looks like a label and was not used: to learn from it, give --label.'
         )

@@ -120,14 +120,15 @@ def multiply_add(_context: Any, a: Any, b: Any, c: Any) -> Any:
     return _operation(a, (a, b, c), lambda builder, *abc: _llvm(builder, "fmuladd", *abc))
 
 
-@intrinsic
-def square_root(_context: Any, a: Any) -> Any:
-    return _operation(a, (a,), lambda builder, vector: _llvm(builder, "sqrt", vector))
+def _lane_by_lane(name: str) -> Any:
+    @intrinsic
+    def apply(_context: Any, a: Any) -> Any:
+        return _operation(a, (a,), lambda builder, vector: _llvm(builder, name, vector))
+
+    return apply
 
 
-@intrinsic
-def absolute(_context: Any, a: Any) -> Any:
-    return _operation(a, (a,), lambda builder, vector: _llvm(builder, "fabs", vector))
+square_root, absolute, rounded = map(_lane_by_lane, ("sqrt", "fabs", "rint"))
 
 
 def _chooser(comparison: str) -> Any:
@@ -173,11 +174,6 @@ def two_to_the(_context: Any, a: Any) -> Any:
         return builder.bitcast(builder.shl(biased, fraction), vector.type)
 
     return _operation(a, (a,), emit)
-
-
-@intrinsic
-def rounded(_context: Any, a: Any) -> Any:
-    return _operation(a, (a,), lambda builder, vector: _llvm(builder, "rint", vector))
 
 
 @intrinsic

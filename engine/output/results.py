@@ -13,11 +13,14 @@ from engine.claims.options import Kind
 from engine.clustering.methods import METHODS
 from engine.detection.quality import RankingQuality, ranking_quality
 from engine.detection.scores import Scores
+from engine.errors import InputError
 from engine.evaluation.uncertainty import Estimate, exact_interval
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.kernels.tiles import Array
 from engine.output.tables import Export
+from engine.output.workbook import check_cells
+from engine.stages import stage
 
 ADDED_COLUMNS = ("cluster", "risk_score", "flagged", "reasons")
 
@@ -108,6 +111,16 @@ class Results:
                 "Settings": settings_table(self.analysis),
             },
         )
+
+
+@stage("claims")
+def excel_refusal(analysis: Analysis) -> str | None:
+    """Why the claims do not fit a workbook, if they do not. It reads every cell."""
+    try:
+        check_cells(analysis.claims.written)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def settings_table(analysis: Analysis) -> pd.DataFrame:

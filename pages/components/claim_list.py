@@ -6,9 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.errors import InputError
-from engine.output.results import Results
-from engine.output.workbook import check_cells
+from engine.output.results import Results, excel_refusal
 from pages.components.text import plain
 
 _LISTED_CLAIMS = 1_000
@@ -42,11 +40,10 @@ def download_buttons(results: Results) -> None:
         )
 
     button("Download CSV", "csv", type="primary")
-    try:
-        check_cells(results.analysis.claims.written)
+    if (refusal := excel_refusal(results.analysis)) is None:
         button("Download Excel", "xlsx", help="With a summary of the clusters, and the settings.")
-    except InputError as error:
-        st.caption(plain(error))
+    else:
+        st.caption(plain(refusal))
 
 
 def drill_down(results: Results, summary: pd.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """Choosing the methods to compare, and adopting one."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -72,5 +73,7 @@ def method_in_use(analysis: Analysis) -> None:
     if analysis.clustering.method != BPW:
         st.sidebar.caption(f"Clusters by **{METHODS[analysis.clustering.method].title}**")
         st.sidebar.button(
-            "Back to BPW", on_click=state.change, args=(lambda a: a.with_clustering(),)
+            "Back to BPW",
+            on_click=state.change,
+            args=(lambda a: a.changed(clustering=replace(a.clustering, method=BPW, option=None)),),
         )

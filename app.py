@@ -17,7 +17,10 @@ def main() -> None:
             st.Page("pages/clusters.py", title="Clusters"),
             st.Page("pages/hotspots.py", title="Hotspots"),
         ],
-        "Evaluate": [st.Page("pages/compare.py", title="Compare")],
+        "Evaluate": [
+            st.Page("pages/compare.py", title="Compare"),
+            st.Page("pages/classifiers.py", title="Classifiers"),
+        ],
     }
     frame.show(sections)
 

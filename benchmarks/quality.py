@@ -8,20 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
-from benchmarks.timing import DATA
-from engine import read_claims
+from benchmarks.timing import LABELLED_FILES, public_analysis
 from engine.analysis import Analysis
-from engine.claims.roles import propose_roles
 from engine.features.space import FeatureSpace, Preparation
 from engine.progress import finish
 
-FILES = {
-    "insurance_claims.csv": None,
-    "carclaims.csv": None,
-    "car_insurance_claim.csv": None,
-    "premium_default.csv": "0",
-    "porto_seguro_sample.csv": None,
-}
 SEEDS, SHUFFLES = 5, 30
 
 
@@ -58,10 +49,8 @@ def main() -> None:
         "flagged |"
     )
     print("|---" * 6 + "|")
-    for name, positive in FILES.items():
-        claims = read_claims(DATA / name)
-        roles = replace(propose_roles(claims), positive=positive)
-        runs = [Analysis.start(claims, roles, seed) for seed in range(SEEDS)]
+    for name in LABELLED_FILES:
+        runs = [public_analysis(name, seed) for seed in range(SEEDS)]
         ours = np.mean([_scores(run, finish(run.score_claims()).values) for run in runs], axis=0)
         plain = np.mean([_scores(run, _logistic(run)) for run in runs], axis=0)
         shuffles = [_shuffled(runs[0], seed) for seed in range(SHUFFLES)]

@@ -3,15 +3,35 @@
 import os
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from engine import read_claims
+from engine.analysis import Analysis
+from engine.claims.roles import propose_roles
+
 DATA = Path(os.environ.get("CLAIMSCOPE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+# Each with its value for fraud, where the label's words do not say.
+LABELLED_FILES = {
+    "insurance_claims.csv": None,
+    "carclaims.csv": None,
+    "car_insurance_claim.csv": None,
+    "premium_default.csv": "0",
+    "porto_seguro_sample.csv": None,
+}
 _SHORTEST_ROUND_SECONDS = 0.2
+
+
+def public_analysis(file: str, seed: int = 0) -> Analysis:
+    claims = read_claims(DATA / file)
+    roles = replace(propose_roles(claims), positive=LABELLED_FILES[file])
+    return Analysis.start(claims, roles, seed)
 
 
 def overlapping_claims(n_rows: int, n_columns: int, seed: int = 0) -> NDArray[np.float64]:
@@ -55,6 +75,14 @@ def report(
         result = f"{quality} {our_quality:.6g}, peer {peer_quality:.6g}" if quality else ""
         cells = (job, f"{ours:.3g}", peer, f"{seconds:.3g}", _times(ratio), verdict, result)
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_table(title: str, rows: Iterable[dict[str, Any]]) -> None:
+    table = pd.DataFrame(rows).map(
+        lambda cell: f"{cell:.5g}" if isinstance(cell, float) else str(cell)
+    )
+    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    print(f"\n{title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n")
 
 
 def _times(ratio: float) -> str:

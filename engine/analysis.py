@@ -67,10 +67,12 @@ class Analysis:
     @classmethod
     def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> "Analysis":
         """The default analysis of a file."""
-        return cls(claims, roles or propose_roles(claims), seed=seed)._with_defaults()
+        bare = cls(claims, roles or propose_roles(claims), seed=seed)
+        features = tuple(name for name in bare.offered if name not in bare.left_out)
+        return replace(bare, features=features).with_default_model()
 
-    def _with_defaults(self) -> "Analysis":
-        features = tuple(name for name in self.offered if name not in self.left_out)
+    def with_default_model(self) -> "Analysis":
+        """With the encoding, ranking, weights and k that suit the label and the features."""
         encodings, rankers = encodings_for(self.n_classes), rankers_for(self.n_classes)
         preparation = Preparation(next(iter(encodings)), next(iter(rankers)))
         if self.outcome is None:
@@ -80,9 +82,9 @@ class Analysis:
         else:
             # With fewer than 30 frauds each, clusters have too few held-out ones to earn a flag.
             n_clusters, beta = min(16, int(self.outcome.counts.min()) // 30), 0.9
-        weighting = Weighting(beta, min(4, max(1, len(features) // 2)))
+        weighting = Weighting(beta, min(4, max(1, len(self.features) // 2)))
         clustering = ClusterSettings(int(np.clip(n_clusters, 2, self.most_clusters)), weighting)
-        return self.changed(features=features, preparation=preparation, clustering=clustering)
+        return self.changed(preparation=preparation, clustering=clustering)
 
     def changed(self, **settings: Any) -> "Analysis":
         """A copy with other settings, and the rest kept valid."""

@@ -8,7 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from numba import config
@@ -42,11 +42,34 @@ def in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[
     if len(tasks) < 2 or THREADS == 1 or threading.current_thread().name.startswith(_POOL_NAME):
         yield from map(work, tasks)
         return
+    yield from _on(_pool, work, tasks, 2 * THREADS)
+
+
+def long_tasks(
+    work: Callable[[Task], Result], tasks: Iterable[Task], executor: Executor | None = None
+) -> Iterator[Result]:
+    """As `in_order`, for tasks of seconds, which on the pool would hold up every slider.
+
+    They run on threads of their own, or on `executor`, such as a cluster's.
+    """
+    if executor is not None:
+        yield from _on(executor, work, tasks, getattr(executor, "slots", THREADS) * 2)
+        return
+    own = ThreadPoolExecutor(THREADS)
+    try:
+        yield from _on(own, work, tasks, 4 * THREADS)
+    finally:
+        own.shutdown(wait=False, cancel_futures=True)
+
+
+def _on(
+    executor: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], most_queued: int
+) -> Iterator[Result]:
     queued: deque[Future[Result]] = deque()
     try:
         for task in tasks:
-            queued.append(_pool.submit(work, task))
-            if len(queued) > 2 * THREADS:
+            queued.append(executor.submit(work, task))
+            while queued and (len(queued) > most_queued or queued[0].done()):
                 yield queued.popleft().result()
         while queued:
             yield queued.popleft().result()

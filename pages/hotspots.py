@@ -1,15 +1,10 @@
 """Where does fraud concentrate, beyond chance?"""
 
-import streamlit as st
+from functools import partial
 
-from pages.components import groups_tab, map_tab, role_controls, state
+from pages.components import controls, groups_tab, map_tab, role_controls, state
 
 analysis = state.require_analysis()
 role_controls.require_class_that_matters(analysis)
-where, groups = st.tabs(["Map", "Groups"], key="hotspots_tab", on_change="rerun")
-if where.open:
-    with where:
-        map_tab.show(analysis)
-if groups.open:
-    with groups:
-        groups_tab.show(analysis)
+views = {"Map": partial(map_tab.show, analysis), "Groups": partial(groups_tab.show, analysis)}
+controls.tabs("hotspots_tab", views)

@@ -1,6 +1,6 @@
 """Which β, partition and k separate fraud best?"""
 
-import streamlit as st
+from functools import partial
 
 from pages.components import controls, state, tuning_tabs
 
@@ -14,9 +14,4 @@ TABS = {
 
 analysis = state.require_analysis()
 controls.bpw_sliders(analysis)
-for tab, fill in zip(
-    st.tabs(list(TABS), key="tune_tab", on_change="rerun"), TABS.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            fill(analysis)
+controls.tabs("tune_tab", {name: partial(view, analysis) for name, view in TABS.items()})

@@ -88,3 +88,38 @@ def pam(X, n_clusters):
         if cost(best := min(swaps, key=cost)) >= cost(medoids) - 1e-9:
             return cost(medoids)
         medoids = best
+
+
+def entropy(labels):
+    shares = np.unique(labels, return_counts=True, axis=0)[1] / len(labels)
+    return -(shares * np.log2(shares)).sum()
+
+
+def mdlp_cuts(values, classes):
+    distinct, n = np.unique(values), len(values)
+
+    def left_over(cut):
+        sides = classes[values < cut], classes[values > cut]
+        return round(sum(len(side) * entropy(side) for side in sides), 9) / n
+
+    if len(distinct) < 2:
+        return []
+    cut = min((distinct[1:] + distinct[:-1]) / 2, key=left_over)
+    sides = values < cut, values > cut
+    delta = np.log2(3 ** len(set(classes)) - 2) - len(set(classes)) * entropy(classes)
+    delta += sum(len(set(classes[side])) * entropy(classes[side]) for side in sides)
+    if entropy(classes) - left_over(cut) <= max(0, np.log2(n - 1) + delta) / n:
+        return []
+    below, above = (mdlp_cuts(values[side], classes[side]) for side in sides)
+    return [*below, cut, *above]
+
+
+def symmetrical_uncertainty(a, b):
+    return 2 * (entropy(a) + entropy(b) - entropy(np.c_[a, b])) / (entropy(a) + entropy(b))
+
+
+def cfs_merit(columns, classes):
+    k = len(columns)
+    relevance = np.mean([symmetrical_uncertainty(column, classes) for column in columns])
+    pairs = [symmetrical_uncertainty(a, b) for at, a in enumerate(columns) for b in columns[:at]]
+    return k * relevance / np.sqrt(k + k * (k - 1) * np.mean(pairs or [0]))

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from engine.command_line.options import Seed
 from engine.command_line.terminal import status
 from engine.errors import InputError
 
 if TYPE_CHECKING:
     from engine.analysis import Analysis
-
-Seed = Annotated[int, Option(min=0, max=2**32 - 100, help="The same seed gives the same result.")]
 
 
 def _reading(help_text: str) -> Any:
@@ -40,6 +39,11 @@ class Source:
         None
     )
     role: Annotated[list[str] | None, _reading("ROLE=COLUMN, such as claim_id=Ref.")] = None
+
+    def labelled_analysis(self) -> "Analysis":
+        if self.label is None:
+            raise InputError("This command learns from a label: name its column with --label.")
+        return self.analysis()
 
     def analysis(self, guess_label: bool = False) -> "Analysis":
         """The file's default analysis."""

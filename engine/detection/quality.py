@@ -2,14 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from engine.evaluation.metrics import count_table, roc_auc, top_tenth_lift
-from engine.evaluation.uncertainty import Estimate, exact_interval, resample_counts
+from engine.evaluation.score_metrics import Ranking, area_under_roc, fraud_rate_in_top
+from engine.evaluation.uncertainty import Estimate
 from engine.kernels.tiles import Array
-
-# Counts per percentile of score make the bootstrap as cheap for a million claims as for a hundred.
-_BANDS = 100
 
 
 @dataclass(frozen=True)
@@ -29,15 +24,10 @@ class RankingQuality:
 
 
 def ranking_quality(scores: Array, is_fraud: Array, seed: int) -> RankingQuality:
-    scores, is_fraud = scores[is_fraud >= 0], is_fraud[is_fraud >= 0]
-    bands = np.searchsorted(np.quantile(scores, np.arange(1, _BANDS) / _BANDS), scores)
-    counts = count_table(bands, is_fraud, _BANDS, 2)
-    rising = np.c_[np.arange(_BANDS, 0, -1), np.arange(_BANDS)]
-    aucs = roc_auc(rising, resample_counts(counts, seed))
-    base_rate, tenth = float(is_fraud.mean()), np.array(len(scores) / 10)
-    top_rate = min(1.0, float(top_tenth_lift(rising, counts)) * base_rate)
+    ranking = Ranking(scores[is_fraud >= 0], is_fraud[is_fraud >= 0], seed)
+    top_rate, tenth = float(fraud_rate_in_top(ranking.counts, 0.1)), len(ranking.scores) / 10
     return RankingQuality(
-        Estimate.from_resamples(float(roc_auc(rising, counts)), aucs),
-        Estimate(top_rate, *map(float, exact_interval(top_rate * tenth, tenth))),
-        base_rate,
+        ranking.estimate(area_under_roc),
+        Estimate.of_rate(min(1.0, top_rate) * tenth, tenth),
+        float(ranking.is_fraud.mean()),
     )

@@ -141,6 +141,7 @@ class Metric:
     two_classes_only: bool = False
     higher_is_better: bool = True
     percent: bool = False
+    digits: int = 2
 
     @property
     def phrase(self) -> str:
@@ -151,7 +152,7 @@ class Metric:
     def show(self, value: float) -> str:
         if np.isnan(value):
             return "undefined"
-        return f"{value:.1%}" if self.percent else f"{value:.2f}"
+        return f"{value:.1%}" if self.percent else f"{value:.{self.digits}f}"
 
     def score(self, fitted: Array, judged: Array) -> Array:
         assert self.compute is not None

@@ -24,6 +24,11 @@ class Estimate:
         low, high = np.quantile(resamples, [0.025, 0.975])
         return cls(float(value), float(min(low, value)), float(max(high, value)))
 
+    @classmethod
+    def of_rate(cls, successes: float, trials: float) -> "Estimate":
+        low, high = exact_interval(np.array(successes), np.array(trials))
+        return cls(float(successes / trials), float(low), float(high))
+
 
 def resample_counts(counts: Array, seed: int) -> Array:
     """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement."""

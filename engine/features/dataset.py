@@ -42,9 +42,13 @@ class Dataset:
             held_out = [folds == fold for fold in range(count)]
         pairs = [(self.usable & ~mask, self.usable & mask) for mask in held_out]
         for side in (side for pair in pairs for side in pair):
-            if side.sum() < 2 or (self.n_classes and np.ptp(self.classes[side]) == 0):
-                raise InputError(
-                    "There are too few different claims to learn from some and test on others: "
-                    "add claims, or check that the claim id is not shared by many rows."
-                )
+            self.require_both_classes(side)
         return pairs
+
+    def require_both_classes(self, side: Array) -> None:
+        """Refuse a side of a split, given as a mask, that could teach or show nothing."""
+        if side.sum() < 2 or (self.n_classes and np.ptp(self.classes[side]) == 0):
+            raise InputError(
+                "There are too few different claims to learn from some and test on others: "
+                "add claims, or check that the claim id is not shared by many rows."
+            )

@@ -1,11 +1,12 @@
 """Turning one feature into the numeric columns that clustering measures distance on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from engine.features.levels import Levels, is_categorical
 from engine.features.scorecard import Evidence
@@ -66,14 +67,6 @@ def encodings_for(n_classes: int) -> dict[str, Encoding]:
     return {name: e for name, e in ENCODINGS.items() if n_classes == 2 or not e.uses_evidence}
 
 
-class Encoder(Protocol):
-    @property
-    def width(self) -> int: ...
-
-    def encode(self, values: pd.Series) -> Array:
-        """(width, rows)."""
-
-
 @dataclass(frozen=True, eq=False)
 class ScaledEvidence:
     evidence: Evidence
@@ -113,6 +106,19 @@ class OneHot:
         return np.asarray(self.levels.codes(values) == self.common[:, None])
 
 
+# Each has a `width`, and `encode(values)` gives (width, rows).
+Encoder = ScaledEvidence | ScaledNumber | OneHot
+
+
+def as_matrix(columns: Iterable[Array]) -> Array:
+    # Column-major, as the features arrive; the tiles are filled from it without a transpose.
+    return np.concatenate(list(columns), dtype=np.float32).T
+
+
+def encode_table(encoders: Mapping[str, Encoder], table: pd.DataFrame) -> Array:
+    return as_matrix(encoder.encode(table[name]) for name, encoder in encoders.items())
+
+
 def fit_evidence_encoder(evidence: Evidence, values: pd.Series, scaling: Scaling) -> ScaledEvidence:
     centre, spread = scaling(evidence.of(values))
     return ScaledEvidence(evidence, centre, spread if spread > 1e-6 else 1.0)
@@ -131,3 +137,18 @@ def fit_plain_encoder(values: pd.Series, scaling: Scaling) -> Encoder:
     return ScaledNumber(
         float(np.median(known)), centre, spread if np.ptp(known) > 1 / _LARGEST else 1.0
     )
+
+
+class PlainEncoder(TransformerMixin, BaseEstimator):
+    """A table as a matrix, by one of the `ENCODINGS` that need no label."""
+
+    def __init__(self, encoding: str) -> None:
+        self.encoding = encoding
+
+    def fit(self, table: pd.DataFrame, _classes: Array | None = None) -> Self:
+        scaling = ENCODINGS[self.encoding].scaling
+        self.encoders_ = {str(name): fit_plain_encoder(v, scaling) for name, v in table.items()}
+        return self
+
+    def transform(self, table: pd.DataFrame) -> Array:
+        return encode_table(self.encoders_, table)

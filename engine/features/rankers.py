@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
+from scipy.special import entr
 
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels, is_categorical
-from engine.features.relief import nearest_neighbours, relief_f, relief_points
+from engine.features.neighbours import Neighbours
+from engine.features.relief import relief_f, relief_points
 from engine.features.scorecard import Scorecard
 from engine.kernels.tiles import Array
 from engine.threads import THREADS
@@ -86,8 +87,14 @@ def forest_permutation(training: Training) -> Array:
 def symmetrical_uncertainty(first: Array, second: Array) -> float:
     """2·I(a; b) / (H(a) + H(b)) for two columns of codes: 0 if independent, 1 if equivalent."""
     pairs = first.astype(np.int64) * (second.max() + 1) + second
-    apart = entropy(np.bincount(first)) + entropy(np.bincount(second))
-    return float(2 - 2 * entropy(np.bincount(pairs)) / apart) if apart else 0.0
+    apart = _entropy(first) + _entropy(second)
+    return float(2 - 2 * _entropy(pairs) / apart) if apart else 0.0
+
+
+def _entropy(codes: Array) -> float:
+    # Two columns of many categories have far more possible pairs than rows.
+    counts = np.bincount(pd.factorize(codes)[0] if codes.max() > 4 * len(codes) else codes)
+    return float(entr(counts / len(codes)).sum())
 
 
 def _uncertainties(training: Training) -> Array:
@@ -102,7 +109,7 @@ def laplacian_importance(training: Training) -> Array:
     """
     table = training.rows.table
     points = relief_points(table)
-    neighbours = nearest_neighbours(points, min(_NEIGHBOURS + 1, len(points)))[:, 1:]
+    neighbours = Neighbours(points, euclidean=False).nearest(points, _NEIGHBOURS + 1)[1][:, 1:]
     starts, ends = np.arange(len(points)).repeat(neighbours.shape[1]), neighbours.ravel()
     degrees = np.bincount(np.r_[starts, ends], minlength=len(points)) / (2 * len(starts))
     importances = []
@@ -123,6 +130,13 @@ class Ranker:
     importances: Callable[[Training], Array] | None = None  # None: the order is given
     suits: Callable[[int], bool] = lambda _n_classes: True
     most_rows: int | None = None  # above this, it ranks on a sample
+
+    def rank(self, training: Training) -> pd.Series:
+        """Each feature's importance, best first."""
+        assert self.importances is not None
+        importances = self.importances(training.sample(self.most_rows))
+        ranking = pd.Series(importances, training.rows.table.columns)
+        return ranking.sort_values(ascending=False, kind="stable")
 
 
 RANKERS = {

@@ -5,12 +5,9 @@ import pandas as pd
 
 from engine.features.encodings import ENCODINGS, fit_plain_encoder
 from engine.features.levels import Levels, is_categorical
-from engine.kernels.lanes import LANES
-from engine.kernels.neighbours import nearest_rows
-from engine.kernels.tiles import Array, Tiles, to_tiles
+from engine.features.neighbours import QUERIES_PER_TASK, Neighbours
+from engine.kernels.tiles import Array
 from engine.threads import run_all, spans
-
-_QUERIES_PER_TASK = 256
 
 
 def relief_points(table: pd.DataFrame) -> Array:
@@ -29,7 +26,7 @@ def relief_f(points: Array, classes: Array, n_neighbours: int = 10) -> Array:
     """Each feature's mean difference to near misses, weighted by class, less that to near hits."""
     shares = np.bincount(classes) / len(classes)
     members = {label: points[classes == label] for label in np.flatnonzero(shares).tolist()}
-    tiles = {label: _lay_out(rows) for label, rows in members.items()}
+    indexes = {label: Neighbours(rows, euclidean=False) for label, rows in members.items()}
 
     def score(task: tuple[int, tuple[int, int]]) -> Array:
         own, (first, stop) = task
@@ -38,33 +35,13 @@ def relief_f(points: Array, classes: Array, n_neighbours: int = 10) -> Array:
             # A row is its own nearest hit, at no distance: look one further and leave it uncounted.
             is_hit = label == own
             count = min(n_neighbours + is_hit, len(rows))
-            gaps = np.abs(rows[_nearest(tiles[label], queries, count)] - queries[:, None]).clip(
-                max=1
-            )
+            _, nearest = indexes[label].nearest(queries, count)
+            gaps = np.abs(rows[nearest] - queries[:, None]).clip(max=1)
             weight = -1.0 if is_hit else shares[label] / (1 - shares[own])
             scores += weight * gaps.sum(axis=(0, 1), dtype=np.float64) / max(1, count - is_hit)
         return scores
 
     tasks = [
-        (c, span) for c, rows in members.items() for span in spans(len(rows), _QUERIES_PER_TASK)
+        (c, span) for c, rows in members.items() for span in spans(len(rows), QUERIES_PER_TASK)
     ]
     return np.asarray(np.sum(run_all(score, tasks), axis=0) / len(points))
-
-
-def nearest_neighbours(points: Array, count: int) -> Array:
-    """(rows, count) row numbers, nearest first; a row is among its own."""
-    tiles = _lay_out(points)
-    tasks = spans(len(points), _QUERIES_PER_TASK)
-    return np.concatenate(run_all(lambda span: _nearest(tiles, points[slice(*span)], count), tasks))
-
-
-def _lay_out(points: Array) -> Tiles:
-    return to_tiles(points, origin=np.zeros(points.shape[1]))
-
-
-def _nearest(tiles: Tiles, queries: Array, count: int) -> Array:
-    dtype = tiles.values.dtype
-    distances = np.full((len(queries), count), np.inf, dtype)
-    rows = np.zeros(distances.shape, np.int64)
-    nearest_rows(tiles.values, tiles.n_rows, queries, distances, rows, np.empty(LANES, dtype))
-    return rows

@@ -1,6 +1,5 @@
 """The space that claims are clustered in: ranked features, encoded, fitted on training rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +10,8 @@ from engine.clustering.bpw_kmeans import bpw_weights
 from engine.features.encodings import (
     ENCODINGS,
     Encoder,
+    as_matrix,
+    encode_table,
     fit_evidence_encoder,
     fit_plain_encoder,
 )
@@ -68,10 +69,10 @@ class FeatureSpace:
             else:
                 encoders[name] = fit_plain_encoder(table[name], encoding.scaling)
                 columns.append(encoders[name].encode(table[name]))
-        return cls(training, ranking, encoders, _matrix(columns))
+        return cls(training, ranking, encoders, as_matrix(columns))
 
     def transform(self, table: pd.DataFrame) -> Array:
-        return _matrix(encoder.encode(table[name]) for name, encoder in self.encoders.items())
+        return encode_table(self.encoders, table)
 
     @cached_property
     def widths(self) -> Array:
@@ -106,15 +107,9 @@ class FeatureSpace:
         return np.asarray(weights.repeat(self.widths))
 
 
-def _matrix(columns: Iterable[Array]) -> Array:
-    # Column-major, as the features arrive; the tiles are filled from it without a transpose.
-    return np.concatenate(list(columns), dtype=np.float32).T
-
-
 def _rank(training: Training, ranking: str, own_order: tuple[str, ...] = ()) -> pd.Series:
     names, ranker = list(training.rows.table.columns), RANKERS[ranking]
     if ranker.importances is None:
         first = [name for name in own_order if name in names] if ranking == "own" else []
         return pd.Series(np.nan, list(dict.fromkeys(first + names)))
-    importances = pd.Series(ranker.importances(training.sample(ranker.most_rows)), names)
-    return importances.sort_values(ascending=False, kind="stable")
+    return ranker.rank(training)

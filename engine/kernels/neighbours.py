@@ -1,4 +1,4 @@
-"""Nearest neighbours under ReliefF's distance."""
+"""Nearest neighbours, by brute force."""
 
 import numpy as np
 
@@ -14,29 +14,39 @@ from engine.kernels.lanes import (
     store,
     without_first_row,
 )
-from engine.kernels.tiles import Array, rows_below
+from engine.kernels.tiles import Array, rows_below, squared_distances
 
 
 @hot_loop
 def nearest_rows(
-    values: Array, n_rows: int, queries: Array, distances: Array, rows: Array, lanes: Array
+    values: Array,
+    n_rows: int,
+    queries: Array,
+    euclidean: bool,
+    distances: Array,
+    rows: Array,
+    lanes: Array,
 ) -> None:
     """For each of (queries, columns), the nearest rows of the tiles, nearest first.
 
-    The distance is Σ min(|x − q|, 1): Manhattan on numbers scaled to [0, 1], and a mismatch on
-    categories coded as whole numbers. Fills (queries, neighbours) `rows` and `distances`, which
-    must start at infinity. Of equally near rows the first wins. `lanes` (64) is work space.
+    The distance is the squared Euclidean one, or else Σ min(|x − q|, 1): Manhattan on numbers
+    scaled to [0, 1], and a mismatch on categories coded as whole numbers. Fills (queries,
+    neighbours) `rows` and `distances`, which must start at infinity. Of equally near rows the first
+    wins. `lanes` (64) is work space.
     """
     n_columns, last = values.shape[1], rows.shape[1] - 1
     one = broadcast(1.0, values)
     for tile in range(len(values)):
         for query in range(len(queries)):
-            sums = broadcast(0.0, values)
-            for column in range(n_columns):
-                gaps = load(values, (tile * n_columns + column) * LANES) - broadcast(
-                    queries[query, column], values
-                )
-                sums = sums + minimum(absolute(gaps), one)
+            if euclidean:
+                sums = squared_distances(values, tile, queries[query])
+            else:
+                sums = broadcast(0.0, values)
+                for column in range(n_columns):
+                    gaps = load(values, (tile * n_columns + column) * LANES) - broadcast(
+                        queries[query, column], values
+                    )
+                    sums = sums + minimum(absolute(gaps), one)
             nearer = less(sums, broadcast(distances[query, last], values)) & rows_below(
                 n_rows, tile
             )

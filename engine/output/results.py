@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine import __version__
 from engine.analysis import Analysis
-from engine.claims.layout import unique_names
-from engine.claims.options import Kind
 from engine.clustering.methods import METHODS
 from engine.detection.quality import RankingQuality, ranking_quality
 from engine.detection.scores import Scores
 from engine.errors import InputError
-from engine.evaluation.uncertainty import Estimate, exact_interval
+from engine.evaluation.uncertainty import Estimate
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.kernels.tiles import Array
+from engine.output.claim_tables import added_names, export_claims, with_added
 from engine.output.tables import Export
 from engine.output.workbook import check_cells
 from engine.stages import stage
@@ -51,7 +51,7 @@ def flagged_totals(analysis: Analysis) -> FlaggedTotals:
     rate = caught = amount = None
     if flags.base_rate is not None and (tested := flagged["held_out_claims"].sum()):
         frauds = flagged["held_out_frauds"].sum()
-        rate = Estimate(frauds / tested, *map(float, exact_interval(frauds, tested)))
+        rate = Estimate.of_rate(frauds, tested)
         caught = frauds / flags.clusters["held_out_frauds"].sum()
     if amount_column is not None:
         amount = float(analysis.claims[amount_column].values[flags.claims].sum())
@@ -66,8 +66,7 @@ class Results:
 
     @cached_property
     def added_names(self) -> list[str]:
-        """`ADDED_COLUMNS`, with a suffix where the file has a column of that name."""
-        return unique_names([*self.analysis.claims.columns, *ADDED_COLUMNS])[-len(ADDED_COLUMNS) :]
+        return added_names(self.analysis.claims, ADDED_COLUMNS)
 
     @cached_property
     def quality(self) -> RankingQuality | None:
@@ -87,30 +86,22 @@ class Results:
         return np.asarray(rows[np.argsort(-self.scores.values[rows], kind="stable")])
 
     def claims(self, rows: Array) -> pd.DataFrame:
-        """The file's own columns as written, then the added ones; indexed by row of the file."""
-        added = (
-            self.analysis.clusters[rows] + 1,
-            self.scores.values[rows].round(6),
-            self.analysis.flags.claims[rows],
-            self.scores.reasons(rows).array,
-        )
-        table = self.analysis.claims.written
-        table = table if np.array_equal(rows, table.index) else table.take(rows)
-        added_table = pd.DataFrame(dict(zip(self.added_names, added, strict=True)), table.index)
-        return pd.concat([table, added_table], axis=1)
+        analysis = self.analysis
+        added = scored_columns(analysis.clusters, self.scores, analysis.flags.claims, rows)
+        return with_added(analysis.claims, added, rows)
 
     def export(self, rows: Array) -> Export:
-        columns = self.analysis.claims.columns
-        return Export(
-            self.claims(rows),
-            numbers={
-                name: c.values.to_numpy() for name, c in columns.items() if c.kind == Kind.NUMBER
-            },
-            more_sheets={
-                "Clusters": cluster_summary(self.analysis).reset_index(),
-                "Settings": settings_table(self.analysis),
-            },
-        )
+        sheets = {
+            "Clusters": cluster_summary(self.analysis).reset_index(),
+            "Settings": settings_table(self.analysis),
+        }
+        return export_claims(self.analysis.claims, self.claims(rows), sheets)
+
+
+def scored_columns(clusters: Array, scores: Scores, flagged: Array, rows: Array) -> dict[str, Any]:
+    """`ADDED_COLUMNS`, for some rows."""
+    columns = clusters[rows] + 1, scores.values[rows].round(6), flagged[rows]
+    return dict(zip(ADDED_COLUMNS, (*columns, scores.reasons(rows).array), strict=True))
 
 
 @stage("claims")

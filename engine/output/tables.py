@@ -83,15 +83,15 @@ def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
     return extension
 
 
-def check_destination(
-    path: Path, source: Path | None = None, formats: tuple[str, ...] = FORMATS
-) -> None:
+def check_destination(path: Path, *others: Path, formats: tuple[str, ...] = FORMATS) -> None:
     """Refuse before the work what would fail, or destroy the input, after it."""
     format_of(path, formats)
     if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f'Cannot write "{path}": name a file in a folder that you can write to.')
-    if source is not None and path.exists() and source.exists() and path.samefile(source):
-        raise InputError(f'"{path}" is the input file: give --out another name.')
+    for other in others:
+        both_exist = path.exists() and other.exists()
+        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+            raise InputError(f'"{path}" is the input file or another output: choose another name.')
 
 
 def _write_csv(stream: BinaryIO, table: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ every change, which makes a slider lag.
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import streamlit as st
 
 
@@ -37,6 +38,31 @@ def figure(series: list[dict[str, Any]], height: int, **options: Any) -> Figure:
     grid = {"left": 4, "right": 8, "top": 8, "bottom": 4, "outerBoundsMode": "same"}
     defaults = {"animation": False, "grid": grid | options.pop("grid", {}), "tooltip": {}}
     return Figure(defaults | options | {"series": series}, height)
+
+
+def line(name: str, colour: str, x: Any, y: Any, dashed: bool = False) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "name": name,
+        "data": np.column_stack([x, y]).round(4).tolist(),
+        "color": colour,
+        "showSymbol": False,
+        "silent": True,
+        "lineStyle": {"type": "dashed" if dashed else "solid"},
+    }
+
+
+def shares(series: list[dict[str, Any]], x_title: str, y_title: str, most: float = 1) -> Figure:
+    """Both axes in per cent."""
+    percent: dict[str, Any] = {"min": 0, "max": most, "axisLabel": {"formatter": "percent"}}
+    return figure(
+        series,
+        360,
+        grid={"top": 56, "right": 20},
+        legend={"top": 0, "left": 0},
+        xAxis=axis("value", x_title, **percent),
+        yAxis=axis("value", y_title, nameGap=44, **percent),
+    )
 
 
 def show(chart: Figure, key: str, description: str, **options: Any) -> None:

@@ -1,12 +1,12 @@
 """The claims behind the clusters: the list, one claim's reasons, and the downloads."""
 
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from engine.output.results import Results, excel_refusal
+from pages.components import controls
 from pages.components.text import plain
 
 _LISTED_CLAIMS = 1_000
@@ -22,20 +22,15 @@ def download_buttons(results: Results) -> None:
         label_visibility="collapsed",
     )
     every_claim = scope == "All claims"
-    stem = f"{Path(results.analysis.claims.name).stem}_{'scored' if every_claim else 'flagged'}"
 
-    def button(label: str, file_format: str, **options: Any) -> None:
-        def build() -> bytes:
-            rows = results.all_rows() if every_claim else results.riskiest_first()
-            return results.export(rows).to_bytes(file_format)
-
-        st.download_button(
+    def button(label: str, extension: str, **options: Any) -> None:
+        controls.download(
             label,
-            build,
-            f"{stem}.{file_format}",
-            on_click="ignore",
-            icon=":material/download:",
-            key=f"download_{file_format}",
+            results.analysis.claims,
+            "scored" if every_claim else "flagged",
+            lambda: results.export(results.all_rows() if every_claim else results.riskiest_first()),
+            extension,
+            key=f"download_{extension}",
             **options,
         )
 

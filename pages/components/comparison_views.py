@@ -1,5 +1,6 @@
 """The Compare page's leaderboard and pictures."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from engine.analysis import Analysis
 from engine.evaluation.arena import FOLDS
 from engine.evaluation.metrics import METRICS
 from engine.evaluation.standings import Standings
-from pages.components import charts, tuning_charts
+from pages.components import charts, controls, tuning_charts
 from pages.components.charts import FRAUD, GENUINE, axis, cluster_colour, figure
 
 _OTHER_COLUMNS = {
@@ -219,9 +220,6 @@ def tabs(analysis: Analysis, standings: Standings) -> None:
         "Fuzzy methods": _fuzzy,
         "Agreement": _agreement,
     }
-    for tab, fill in zip(
-        st.tabs(list(views), key="compare_tab", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                fill(analysis, standings)
+    controls.tabs(
+        "compare_tab", {name: partial(view, analysis, standings) for name, view in views.items()}
+    )

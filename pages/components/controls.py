@@ -1,13 +1,16 @@
 """Widgets that show a setting of the analysis and change it. The analysis is the only memory."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from engine.analysis import Analysis
+from engine.claims.claims import Claims
 from engine.evaluation.metrics import metrics_for
+from engine.output.tables import Export
 from pages.components import state
 
 _UNSET = object()
@@ -76,6 +79,47 @@ def editable(
 
     fixed = [name for name in table.columns if name != column]
     st.data_editor(table, key=key, on_change=hand_over, disabled=fixed, hide_index=True, **options)
+
+
+def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open tab is computed."""
+    shown = st.tabs(list(views), key=key, on_change="rerun")
+    for tab, fill in zip(shown, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                fill()
+
+
+def download(
+    label: str,
+    claims: Claims,
+    subject: str,
+    build: Callable[[], Export | bytes],
+    extension: str = "csv",
+    **options: Any,
+) -> None:
+    """A button for a file that is named after the claims, and built only on a click."""
+
+    def content() -> bytes:
+        built = build()
+        return built if isinstance(built, bytes) else built.to_bytes(extension)
+
+    name = f"{Path(claims.name).stem}_{subject}.{extension}"
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def rate_columns() -> dict[str, Any]:
+    """How a table shows counts, a fraud rate and its interval."""
+    interval = "The true rate is between these two, with 95% confidence."
+    return {
+        "claims": st.column_config.NumberColumn("Claims", format="%,d"),
+        "frauds": st.column_config.NumberColumn("Frauds", format="%,d"),
+        "fraud_rate": st.column_config.NumberColumn("Fraud rate", format="percent"),
+        "rate_low": st.column_config.NumberColumn("From", format="percent", help=interval),
+        "rate_high": st.column_config.NumberColumn("To", format="percent", help=interval),
+    }
 
 
 def bpw_sliders(analysis: Analysis) -> None:

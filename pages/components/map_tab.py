@@ -3,7 +3,6 @@
 import datetime
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -105,17 +104,12 @@ def _areas(found: Hotspots) -> None:
         "amount": config.NumberColumn("Amount", format="%,.0f"),
     }
     shown: pd.DataFrame = report.filter(list(columns)).dropna(axis=1, how="all").head(_LISTED)
-    stem = f"{Path(found.survey.analysis.claims.name).stem}_areas"
-    files = {"CSV": partial(Export(report).to_bytes, "csv"), "GeoJSON": partial(to_geojson, report)}
+    claims = found.survey.analysis.claims
     with st.container(horizontal=True):
-        for label, build in files.items():
-            st.download_button(
-                f"Download {label}",
-                build,
-                f"{stem}.{label.lower()}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        controls.download("Download CSV", claims, "areas", partial(Export, report))
+        controls.download(
+            "Download GeoJSON", claims, "areas", partial(to_geojson, report), "geojson"
+        )
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="")
 
 

@@ -1,8 +1,6 @@
 """Choosing the methods to compare, and adopting one."""
 
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -59,12 +57,8 @@ def adopt_and_download(analysis: Analysis, standings: Standings) -> None:
             args=(lambda a: adopt(a, by_title[st.session_state.get("adopted", title)]),),
             help="The Clusters and Hotspots pages will show its clusters.",
         )
-        st.download_button(
-            "Download CSV",
-            partial(Export(standings.leaderboard).to_bytes, "csv"),
-            f"{Path(analysis.claims.name).stem}_methods.csv",
-            on_click="ignore",
-            icon=":material/download:",
+        controls.download(
+            "Download CSV", analysis.claims, "methods", lambda: Export(standings.leaderboard)
         )
 
 

@@ -63,6 +63,19 @@ def require_class_that_matters(analysis: Analysis) -> None:
         st.stop()
 
 
+def require_label(analysis: Analysis) -> None:
+    if analysis.outcome is None:
+        st.info(
+            "This page learns from past outcomes. Choose the column that says which claims were "
+            "fraud, or look for unusual claims on the Clusters page.",
+            icon=":material/info:",
+        )
+        with st.container(width=320):
+            label_picker(analysis)
+        st.stop()
+    require_class_that_matters(analysis)
+
+
 def role_picker(analysis: Analysis, role: str) -> None:
     title, help_text = TITLES[role]
     controls.setting(

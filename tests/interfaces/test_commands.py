@@ -176,3 +176,21 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(command, tmp_path):
     assert (status, "--date-order day-first or month-first" in said) == (2, True)
     profile = json.loads(command("inspect", path, "--json", "--date-order", "day-first")[1])
     assert profile["columns"][0]["min"] == "2024-02-01"
+
+
+def test_experiment_writes_a_row_per_pipeline_and_the_bands(command, sample, tmp_path):
+    sample.to_csv(path := tmp_path / "claims.csv", index=False)
+    out, bands = tmp_path / "pipelines.xlsx", tmp_path / "bands.xlsx"
+    given = ("experiment", path, "--label", "fraud", "--out", out)
+    status, _, said = command(*given, "--bands", bands)
+    assert (
+        status,
+        len(pd.read_excel(out, engine="openpyxl")),
+        len(pd.read_excel(bands, engine="openpyxl")),
+    ) == (0, 9, len(sample))
+    assert "the default BPW risk model" in said
+    command(*given, "--resample", "fcm", "--resample", "none", "--classifier", "cart")
+    assert pd.read_excel(out, engine="openpyxl")["roc_auc"].between(0.6, 1).tolist() == [True, True]
+    for mistake in (["--preset", "all"], ["--select", "best"], ["--bands", out]):
+        assert command(*given, *mistake)[0] == 2
+    assert "--label" in command("experiment", path, "--out", out)[2]

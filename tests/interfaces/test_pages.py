@@ -17,7 +17,7 @@ from pages.components.jobs import Job
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["claims", "features", "tune", "clusters", "hotspots", "compare"]
+PAGES = ["claims", "features", "tune", "clusters", "hotspots", "compare", "classifiers"]
 TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
 
 
@@ -272,3 +272,29 @@ def test_a_cancelled_comparison_keeps_what_finished(sample, monkeypatch):
     gate.set()
     assert "After 2 of 4 methods" in words(settle(app))
     assert len(click(app, "Run the rest").dataframe[0].value) == 4
+
+
+def test_the_classifiers_page_draws_every_tab_and_a_custom_study(sample):
+    app = go(opened(sample), "classifiers")
+    assert "did best on the validation claims" in words(app)
+    for tab in ("All measures", "Curves", "Steps", "Mean ranks", "Triage"):
+        assert not go(app, "classifiers", classifiers_tab=tab).error
+    assert "The genuine band is empty" in words(app)
+    app = go(app, "classifiers", study="custom", classifiers_tab="All measures")
+    # Four pipelines and two baselines.
+    assert len(app.dataframe[0].value) == 6
+
+
+def test_a_cancelled_study_keeps_what_it_has(sample):
+    app = go(opened(sample), "classifiers")
+    app.session_state["study"], app.session_state["grid_search"] = "integrated", True
+    app.run()
+    job = app.session_state["jobs"]["study"]
+    while job.latest.result is None:
+        job.wait(0.05)
+    assert "of 60 pipelines" in words(click(app, "Cancel"))
+    assert 0 < len(job.latest.result.pipelines) < 60
+
+
+def test_the_classifiers_page_asks_for_a_label(sample):
+    assert "past outcomes" in go(opened(sample.drop(columns="fraud")), "classifiers").info[0].value

@@ -98,3 +98,16 @@ def test_awkward_values_in_real_files(data):
     assert (claims["authorities_contacted"].missing, claims["collision_type"].missing) == (0, 178)
     findings = Analysis.start(read_claims(data / "carclaims.csv")).findings
     assert [finding.sentinel for finding in findings if finding.sentinel] == [("Age", 0)]
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "measure", "least"),
+    [
+        ("car_insurance_claim.csv", ["CLAIM_FLAG"], "balanced_accuracy", 0.71),
+        ("premium_default.csv", ["target", "--positive", "0"], "balanced_accuracy", 0.74),
+        ("carclaims.csv", ["FraudFound"], "roc_auc", 0.79),
+    ],
+)
+def test_the_chosen_pipeline_reaches_its_mark(command, data, tmp_path, name, label, measure, least):
+    command("experiment", data / name, "--label", *label, "--out", out := tmp_path / "out.csv")
+    assert pd.read_csv(out).query("chosen")[measure].item() >= least

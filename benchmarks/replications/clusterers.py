@@ -1,7 +1,4 @@
-"""`python -m benchmarks.replications`: the papers' experiments, by the papers' own protocols.
-
-Every figure here is in-sample, as the papers' are. docs/replications.md sets them side by side.
-"""
+"""The three papers on clustering. Every figure here is in-sample, as theirs are."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import DATA
+from benchmarks.timing import DATA, print_table
 from engine import PSOFCM, SSAFCM, BPWKMeans, FuzzyCMeans, read_claims, sweep
 from engine.analysis import Analysis
 from engine.claims.roles import propose_roles
@@ -34,14 +31,6 @@ _SSA_FILES = {
 }
 _COMPARED = ("kmeans", "kmedoids", "agglomerative", "clara", "clarans", "birch", "dbscan", "optics")
 _SIZES, _DRAWS, _STARTS = (1_000, 5_000, 15_000), 5, 30
-
-
-def _print(title: str, rows: Iterable[dict[str, Any]]) -> None:
-    table = pd.DataFrame(rows).map(
-        lambda cell: f"{cell:.5g}" if isinstance(cell, float) else str(cell)
-    )
-    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    print(f"\n{title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n")
 
 
 def _whole_file(name: str, label: str | None = None) -> Training:
@@ -135,10 +124,10 @@ def ssa_fcm_paper() -> None:
             )
             if method == "SSA-FCM":
                 gains[title] = sum(fit.objective_ < 0.9999 * fit.fcm_objective_ for fit in fits)
-    _print(
+    print_table(
         f"SSA-FCM's Table 1: summed distance to the centre over {_STARTS} starts, unscaled", rows
     )
-    _print("Starts at which the swarm lowered FCM's objective by over 0.01%", [gains])
+    print_table("Starts at which the swarm lowered FCM's objective by over 0.01%", [gains])
     means = np.reshape([row["mean"] for row in rows], (len(_SSA_FILES), len(builders)))
     # Differences under 0.05% come from where each run stopped, and count as ties.
     test = friedman((means / means[:, :1]).round(3), control=0)
@@ -148,7 +137,7 @@ def ssa_fcm_paper() -> None:
         "one-sided p": test.one_sided_p,
         "Holm p": test.holm_p,
     }
-    _print(
+    print_table(
         f"Friedman {test.statistic:.3g} (p {test.p_value:.3g}), Iman-Davenport "
         f"{test.iman_davenport:.3g} (p {test.iman_davenport_p:.3g})",
         pd.DataFrame({"method": list(builders), **columns}).to_dict("records"),
@@ -183,10 +172,12 @@ def comparison_paper() -> Iterable[dict[str, Any]]:
         yield {"method": method, **pd.DataFrame(results, dtype=float).mean().round(3)}
 
 
-if __name__ == "__main__":
-    _print("The BPW paper: matched accuracy of the restart with the least inertia", bpw_paper())
+def main() -> None:
+    print_table(
+        "The BPW paper: matched accuracy of the restart with the least inertia", bpw_paper()
+    )
     ssa_fcm_paper()
-    _print(
+    print_table(
         f"The comparison paper on carclaims.csv: {_DRAWS} draws of {_SIZES} claims, k 2",
         comparison_paper(),
     )

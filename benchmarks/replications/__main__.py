@@ -1,0 +1,9 @@
+"""`python -m benchmarks.replications [PART]`. docs/replications.md sets these beside the papers."""
+
+import sys
+
+from benchmarks.replications import classifiers, clusterers
+
+for module in (clusterers, classifiers):
+    if "".join(sys.argv[1:]) in module.__name__:
+        module.main()

@@ -1,0 +1,71 @@
+"""The commands that find suspicious groups and places."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from engine.command_line.options import Beta, Clusters, Exclude, Include, Out, Partition
+from engine.command_line.source import Source, takes_source
+from engine.command_line.terminal import follow, say, status, warn
+
+
+@takes_source
+def flag(
+    source: Source,
+    out: Out,
+    every_claim: Annotated[bool, Option("--all", help="Write every claim, in file order.")] = False,
+    clusters: Clusters = None,
+    beta: Beta = None,
+    partition: Partition = None,
+    include: Include = None,
+    exclude: Exclude = None,
+) -> None:
+    """Write the flagged claims, riskiest first. Without --label, the unusual ones."""
+    from engine.output.results import Results, flagged_totals
+    from engine.output.tables import check_destination
+
+    check_destination(out, source.file)
+    analysis = source.analysis().with_columns(include or [], exclude or [])
+    analysis = analysis.with_clustering(n_clusters=clusters, beta=beta, partition=partition)
+    results = Results(analysis, follow("Scoring claims", analysis.score_claims()))
+    with status("Writing"):
+        rows = results.all_rows() if every_claim else results.riskiest_first()
+        results.export(rows).save(out)
+    warn(analysis)
+    totals = flagged_totals(analysis)
+    say(
+        f"Flagged {totals.claims:,} of {len(analysis.claims):,} claims; wrote {len(rows):,} to "
+        f"{out}."
+    )
+    if analysis.outcome is not None and (quality := results.quality) is not None:
+        say(quality.sentence(analysis.outcome.noun).replace("**", ""))
+
+
+@takes_source
+def hotspots(
+    source: Source,
+    out: Annotated[Path, Option(help="The file to write: .csv, .xlsx, .parquet or .geojson.")],
+    areas: Annotated[str | None, Option(help="cells, states or countries.")] = None,
+    resolution: Annotated[int | None, Option(min=1, max=9, help="Of the H3 cells.")] = None,
+    radius: Annotated[float, Option(min=0, help="The largest hotspot's radius, in km.")] = 100,
+) -> None:
+    """Write a row per area, with its fraud rate tested against chance."""
+    from engine.geo.areas import MapSettings
+    from engine.output.hotspots import find_hotspots, to_geojson
+    from engine.output.survey import survey_of
+    from engine.output.tables import FORMATS, Export, check_destination, whole_file
+
+    check_destination(out, source.file, formats=(*FORMATS, "geojson"))
+    analysis = source.analysis().changed(map_settings=MapSettings(areas, resolution, radius))
+    with status("Placing claims"):
+        survey = survey_of(analysis)
+    found = follow("Scanning", find_hotspots(survey))
+    if out.suffix.lower() == ".geojson":
+        with whole_file(out) as stream:
+            stream.write(to_geojson(found.report))
+    else:
+        Export(found.report, "Areas").save(out)
+    warn(analysis)
+    say(survey.coverage)
+    say(found.sentence)

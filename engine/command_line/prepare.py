@@ -1,0 +1,46 @@
+"""The commands that make and inspect files."""
+
+import json
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from typer import Option
+
+from engine.command_line.options import Out, Seed
+from engine.command_line.source import Source, takes_source
+from engine.command_line.terminal import printable, say, status
+
+
+def sample(
+    out: Out, rows: Annotated[int, Option(help="How many claims.")] = 20_000, seed: Seed = 0
+) -> None:
+    """Write synthetic claims."""
+    from engine.claims.sample import sample_claims
+    from engine.output.tables import Export, check_destination
+
+    check_destination(out)
+    with status("Writing"):
+        Export(sample_claims(rows, seed)).save(out)
+    say(f"Wrote {rows:,} synthetic claims to {out}.")
+
+
+@takes_source
+def inspect(
+    source: Source,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show how a file is read: its rows, its columns' kinds, and what is left out."""
+    from engine.output.profile import file_profile
+
+    profile = file_profile(source.analysis(guess_label=True))
+    if as_json:
+        print(json.dumps(profile, indent=2))
+        return
+    fields = ("name", "kind", "missing", "min", "max", "excluded")
+    table = Table(*fields, title=f"{profile['rows']:,} rows")
+    for column in profile["columns"]:
+        table.add_row(*(Text(printable("" if column[f] is None else column[f])) for f in fields))
+    Console().print(table)
+    print("\n".join(map(printable, profile["checks"])))

@@ -1,0 +1,131 @@
+"""The table of classifiers. Each takes weights, so that equal rows can be learned from once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier, XGBRegressor
+
+from engine.features.neighbours import Neighbours
+from engine.kernels.tiles import Array
+
+# Of the training rows.
+SMALLEST_FOREST_LEAF = 0.002
+_BAG_SHARE = 0.632
+# XGBoost ends a branch when the columns that it drew are used up, so it must draw a few.
+_FEWEST_COLUMNS = 4
+
+
+class WeightedNeighbours(ClassifierMixin, BaseEstimator):
+    """Two-class KNN in which a row of weight w counts as w rows.
+
+    Rows tied for the last places share them. scikit-learn's takes no weights, and gives ties to the
+    first rows, which after resampling are all of one class.
+    """
+
+    def __init__(self, n_neighbors: int = 5) -> None:
+        self.n_neighbors = n_neighbors
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        self.classes_, self._is_fraud = np.array([0, 1]), y
+        self._weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        self._index = Neighbours(X, euclidean=True)
+        return self
+
+    def predict_proba(self, X: Array) -> Array:
+        # One more, since a point's genuine claims and its frauds are two rows.
+        distances, rows = self._index.nearest(X, self.n_neighbors + 1)
+        weights, wanted = self._weights[rows], min(self.n_neighbors, self._weights.sum())
+        last = (weights.cumsum(axis=1) >= wanted).argmax(axis=1)[:, None]
+        edge = np.take_along_axis(distances, last, axis=1)
+        inside, tied = weights * (distances < edge), weights * (distances == edge)
+        places_left = wanted - inside.sum(axis=1, keepdims=True)
+        votes = inside + tied * places_left / tied.sum(axis=1, keepdims=True)
+        fraud = (votes * self._is_fraud[rows]).sum(axis=1) / wanted
+        return np.column_stack([1 - fraud, fraud])
+
+
+class HistogramForest(ClassifierMixin, BaseEstimator):
+    """A two-class random forest of 100 trees, grown by XGBoost.
+
+    On a label of 0 and 1, squared error splits as Gini impurity does and a leaf holds its share of
+    frauds. Histograms make it several times faster than scikit-learn's.
+    """
+
+    def __init__(self, max_features: float = 0.2, random_state: int = 0) -> None:
+        self.max_features = max_features
+        self.random_state = random_state
+
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        smallest_leaf = SMALLEST_FOREST_LEAF * weights.sum()
+        # A tree takes or leaves a row whole, so no row may stand for much of a leaf.
+        pieces = np.ceil(weights / max(1, smallest_leaf / 2)).astype(np.int64)
+        self.classes_ = np.array([0, 1])
+        self._trees = XGBRegressor(
+            n_estimators=1,
+            num_parallel_tree=100,
+            learning_rate=1,
+            reg_lambda=0,
+            max_depth=0,
+            max_bin=64,
+            subsample=_BAG_SHARE,
+            colsample_bynode=min(1, max(self.max_features, _FEWEST_COLUMNS / X.shape[1])),
+            min_child_weight=_BAG_SHARE * smallest_leaf,
+            n_jobs=1,
+            random_state=self.random_state,
+        ).fit(
+            X.repeat(pieces, 0), y.repeat(pieces), sample_weight=(weights / pieces).repeat(pieces)
+        )
+        return self
+
+    def predict_proba(self, X: Array) -> Array:
+        fraud = self._trees.predict(X).clip(0, 1)
+        return np.column_stack([1 - fraud, fraud])
+
+
+@dataclass(frozen=True)
+class Classifier:
+    title: str
+    build: Callable[[Any, int], Any]  # from its setting and a seed
+    setting: str
+    grid: tuple[float, ...]  # the default first
+
+
+CLASSIFIERS = {
+    "knn": Classifier(
+        "KNN", lambda count, _seed: WeightedNeighbours(count), "neighbours", (21, 5, 9, 49)
+    ),
+    "logistic": Classifier(
+        "Logistic regression",
+        lambda strength, _seed: LogisticRegression(C=strength, solver="newton-cg"),
+        "C",
+        (1.0, 0.01, 0.1, 10.0),
+    ),
+    "cart": Classifier(
+        "CART",
+        lambda share, seed: DecisionTreeClassifier(
+            min_weight_fraction_leaf=share, random_state=seed
+        ),
+        "smallest leaf",
+        (0.02, 0.005, 0.01, 0.05),
+    ),
+    "forest": Classifier(
+        "Random forest",
+        HistogramForest,
+        "columns per split",
+        (0.2, 0.1, 0.4),
+    ),
+    "xgboost": Classifier(
+        "XGBoost",
+        lambda depth, seed: XGBClassifier(
+            max_depth=depth, n_estimators=100, learning_rate=0.1, n_jobs=1, random_state=seed
+        ),
+        "depth",
+        (3, 2, 4, 6),
+    ),
+}

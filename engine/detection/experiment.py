@@ -1,0 +1,109 @@
+"""A study: many pipelines on one split into fitting, validation and test claims."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.claims.splits import sample_rows
+from engine.detection.pipelines import Rows, Run, Task, Workbench, transform
+from engine.detection.plans import Plan
+from engine.features.dataset import Dataset
+from engine.kernels.tiles import Array
+from engine.threads import long_tasks, spans
+
+MOST_STUDIED_ROWS = 100_000
+# The first of these parts of the training claims is for validation.
+_TRAINING_PARTS = 4
+_GRID_FOLDS = 3
+_ROWS_PER_STEP = 50_000
+_UNUSED, _TEST = -2, -1
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    claims: Dataset  # of two classes
+    parts: Array  # each claim's part of the training claims, or `_TEST`, or `_UNUSED`
+    seed: int
+
+    @classmethod
+    def on(cls, claims: Dataset, held_out: Array, seed: int) -> "Experiment":
+        labelled = np.flatnonzero(claims.usable)
+        rows = labelled[sample_rows(claims.classes[labelled], MOST_STUDIED_ROWS, seed)]
+        training, parts = rows[~held_out[rows]], np.full(len(claims), _UNUSED)
+        parts[rows] = _TEST
+        for part, (_, members) in enumerate(claims.take(training).splits(_TRAINING_PARTS, seed)):
+            parts[training[members]] = part
+        claims.require_both_classes(parts == _TEST)
+        return cls(claims, parts, seed)
+
+    @property
+    def fitting_rows(self) -> Array:
+        return np.flatnonzero(self.parts > 0)
+
+    @property
+    def test_rows(self) -> Array:
+        return np.flatnonzero(self.parts == _TEST)
+
+    @cached_property
+    def fitting(self) -> Dataset:
+        return self.claims.take(self.fitting_rows)
+
+    @cached_property
+    def scored(self) -> Dataset:
+        """The validation claims, then the test claims: the order of a run's scores."""
+        return self.claims.take(np.r_[np.flatnonzero(self.parts == 0), self.test_rows])
+
+    @cached_property
+    def validation(self) -> slice:
+        return slice(0, int((self.parts == 0).sum()))
+
+    @property
+    def test(self) -> slice:
+        return slice(self.validation.stop, None)
+
+    @property
+    def sentence(self) -> str:
+        studied, labelled = (self.parts != _UNUSED).sum(), self.claims.usable.sum()
+        return (
+            f"Fitted on {len(self.fitting):,} claims, chosen on {self.validation.stop:,} and "
+            f"tested on {len(self.test_rows):,}"
+            + (f": a sample of the {labelled:,} labelled ones." if studied < labelled else ".")
+        )
+
+    def run(self, plan: Plan, executor: Executor | None = None) -> Iterator[Run]:
+        """Each pipeline as it finishes, in the plan's order."""
+        return long_tasks(Task.run, self._tasks(plan), executor)
+
+    def _tasks(self, plan: Plan) -> Iterator[Task]:
+        bench = Workbench(self.fitting, self.scored, self.seed)
+        folds = self.fitting.splits(_GRID_FOLDS, self.seed) if plan.grid_search else []
+        inner = [Workbench(self.fitting.take(a), self.fitting.take(b), self.seed) for a, b in folds]
+        for recipe in plan.recipes:
+            lesson, prepared = bench.prepare(recipe)
+            trials = [each.prepare(recipe)[0] for each in inner]
+            for classifier in plan.classifiers:
+                yield Task(recipe, classifier, lesson, prepared, trials, self.seed)
+
+    def score_every_claim(self, run: Run) -> Array:
+        """By the run's pipeline, refitted where need be so that it never saw the claim."""
+        scores = np.empty(len(self.claims))
+        for part in range(_TRAINING_PARTS):
+            others = self.claims.take((self.parts >= 0) & (self.parts != part))
+            bench = Workbench(others, others.take(np.arange(1)), self.seed)
+            fitted = bench.prepare(run.recipe)[0].teach(run.classifier, run.setting, self.seed)
+            rows = np.flatnonzero(self._part_that_scores == part)
+            for span in spans(len(rows), _ROWS_PER_STEP):
+                some = rows[slice(*span)]
+                X = transform(bench.transformers(run.recipe), self.claims.table.take(some))
+                scores[some] = Rows.of(X).scored_by(fitted)
+        return scores
+
+    @cached_property
+    def _part_that_scores(self) -> Array:
+        """The part to leave out: that of the claim or its twins, else the validation part."""
+        of_groups = np.zeros(self.claims.groups.max() + 1, np.int64)
+        np.maximum.at(of_groups, self.claims.groups, self.parts)
+        return np.asarray(of_groups[self.claims.groups])

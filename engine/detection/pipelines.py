@@ -1,0 +1,154 @@
+"""Fitting pipelines so that each step that they share is computed once."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.detection.classifiers import CLASSIFIERS
+from engine.detection.plans import DISCRETISERS, RESAMPLERS, SELECTORS, Recipe
+from engine.evaluation.score_metrics import Ranking, area_under_roc
+from engine.features.dataset import Dataset
+from engine.features.encodings import PlainEncoder
+from engine.kernels.tiles import Array
+
+
+class Rows(NamedTuple):
+    """A matrix with each different row stored once. Ranges and few features leave few."""
+
+    distinct: Array
+    of_claims: Array
+
+    @classmethod
+    def of(cls, X: Array) -> "Rows":
+        whole_rows = np.ascontiguousarray(X).view(f"V{X.shape[1] * X.itemsize}")[:, 0]
+        _, first, of_claims = np.unique(whole_rows, return_index=True, return_inverse=True)
+        return cls(X[first], of_claims)
+
+    def scored_by(self, classifier: Any) -> Array:
+        return np.asarray(classifier.predict_proba(self.distinct)[self.of_claims, 1], np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Prepared rows for a classifier to learn from, and untouched ones for it to score."""
+
+    X: Array
+    is_fraud: Array
+    weights: Array  # how many resampled claims each row stands for
+    scored: Rows
+    scored_is_fraud: Array
+
+    def teach(self, classifier: str, setting: float, seed: int) -> Any:
+        estimator = CLASSIFIERS[classifier].build(setting, seed)
+        return estimator.fit(self.X, self.is_fraud, sample_weight=self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """What a recipe's steps found."""
+
+    cuts: dict[str, Array] | None
+    features: list[str] | None
+    n_outliers: int | None
+    n_rows: int  # after resampling
+
+
+class Workbench:
+    """Fits steps on `fitting` alone, and remembers them. `scored` is only ever transformed."""
+
+    def __init__(self, fitting: Dataset, scored: Dataset, seed: int) -> None:
+        self._fitting, self._scored, self._seed = fitting, scored, seed
+        self._fitted: dict[tuple[str, ...], Any] = {}
+        # Only the latest, since matrices are large and a plan lists its recipes in order.
+        self._encoded: dict[tuple[str, str], tuple[Array, Rows, Rows]] = {}
+
+    def transformers(self, recipe: Recipe) -> list[Any]:
+        """The fitted discretiser, selector and encoder; None for a step that is skipped."""
+        names = (recipe.discretise, recipe.select, "encode")
+        unfitted = (
+            DISCRETISERS[recipe.discretise].build(self._seed),
+            SELECTORS[recipe.select].build(self._seed),
+            PlainEncoder("min-max"),
+        )
+        fitted: list[Any] = []
+        for count, step in enumerate(unfitted, 1):
+            if step is not None and names[:count] not in self._fitted:
+                table = transform(fitted, self._fitting.table)
+                self._fitted[names[:count]] = step.fit(table, self._fitting.classes)
+            fitted.append(self._fitted.get(names[:count]))
+        return fitted
+
+    def prepare(self, recipe: Recipe) -> tuple[Lesson, Prepared]:
+        discretiser, selector, _ = steps = self.transformers(recipe)
+        if (key := (recipe.discretise, recipe.select)) not in self._encoded:
+            X = transform(steps, self._fitting.table)
+            self._encoded = {key: (X, Rows.of(X), Rows.of(transform(steps, self._scored.table)))}
+        X, rows, scored = self._encoded[key]
+        is_fraud, kept = self._fitting.classes, np.arange(len(X))
+        if (sampler := RESAMPLERS[recipe.resample].build(self._seed)) is not None:
+            sampler.fit_resample(X, is_fraud)
+            kept = sampler.sample_indices_
+        cells, weights = np.unique(rows.of_claims[kept] * 2 + is_fraud[kept], return_counts=True)
+        lesson = Lesson(
+            rows.distinct[cells // 2], cells % 2, weights * 1.0, scored, self._scored.classes
+        )
+        return lesson, Prepared(
+            getattr(discretiser, "cuts_", None),
+            getattr(selector, "kept_", None),
+            getattr(sampler, "n_outliers_", None),
+            len(kept),
+        )
+
+
+def transform(transformers: Sequence[Any], table: pd.DataFrame) -> Any:
+    for step in filter(None, transformers):
+        table = step.transform(table)
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One pipeline, fitted."""
+
+    recipe: Recipe
+    classifier: str
+    setting: float
+    prepared: Prepared
+    scores: Array  # of the workbench's scored rows
+    seconds: float
+
+    @property
+    def title(self) -> str:
+        return f"{self.recipe.title} → {CLASSIFIERS[self.classifier].title}"
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """All that a thread, or another machine, needs to finish one pipeline."""
+
+    recipe: Recipe
+    classifier: str
+    lesson: Lesson
+    prepared: Prepared
+    trials: list[Lesson]  # folds of the fitting rows, each prepared afresh, for a grid search
+    seed: int
+
+    def run(self) -> Run:
+        started, grid = time.perf_counter(), CLASSIFIERS[self.classifier].grid
+        setting = max(grid, key=self._trial_auc) if self.trials else grid[0]
+        scores = self._scores(self.lesson, setting)
+        seconds = time.perf_counter() - started
+        return Run(self.recipe, self.classifier, setting, self.prepared, scores, seconds)
+
+    def _scores(self, lesson: Lesson, setting: float) -> Array:
+        return lesson.scored.scored_by(lesson.teach(self.classifier, setting, self.seed))
+
+    def _trial_auc(self, setting: float) -> float:
+        return sum(
+            Ranking(self._scores(trial, setting), trial.scored_is_fraud, 0).value(area_under_roc)
+            for trial in self.trials
+        )

@@ -1,0 +1,34 @@
+"""Nearest rows, by brute force on the thread pool."""
+
+import numpy as np
+
+from engine.kernels.lanes import LANES
+from engine.kernels.neighbours import nearest_rows
+from engine.kernels.tiles import Array, to_tiles
+from engine.threads import run_all, spans
+
+QUERIES_PER_TASK = 256
+
+
+class Neighbours:
+    """Under squared Euclidean distance, or ReliefF's Σ min(|gap|, 1). Of equals the first wins."""
+
+    def __init__(self, points: Array, euclidean: bool) -> None:
+        self._tiles = to_tiles(points, origin=np.zeros(points.shape[1]))
+        self._euclidean = euclidean
+
+    def nearest(self, queries: Array, count: int) -> tuple[Array, Array]:
+        """(queries, count) distances and row numbers, nearest first."""
+        values, n_rows = self._tiles.values, self._tiles.n_rows
+        queries = np.ascontiguousarray(queries, values.dtype)
+        distances = np.full((len(queries), min(count, n_rows)), np.inf, values.dtype)
+        rows = np.zeros(distances.shape, np.int64)
+
+        def search(span: tuple[int, int]) -> None:
+            part, lanes = slice(*span), np.empty(LANES, values.dtype)
+            nearest_rows(
+                values, n_rows, queries[part], self._euclidean, distances[part], rows[part], lanes
+            )
+
+        run_all(search, spans(len(queries), QUERIES_PER_TASK))
+        return distances, rows

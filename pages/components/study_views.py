@@ -1,0 +1,149 @@
+"""The Classifiers page's tables and pictures."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.detection.classifiers import CLASSIFIERS
+from engine.detection.plans import Plan
+from engine.detection.scoreboard import MEASURES, Scoreboard
+from engine.output.tables import Export
+from pages.components import charts, controls, triage_tab
+from pages.components.charts import FRAUD, GENUINE, MUTED, axis, figure
+from pages.components.text import plain
+
+
+def heatmap(board: Scoreboard, plan: Plan, measure: str) -> None:
+    metric, grid = MEASURES[measure], board.grid(measure)
+    baseline, chance = (each.estimates[measure].value for each in (board.baseline, board.chance))
+    st.markdown(
+        f"**{metric.title} on the test claims.** The BPW risk model has {metric.show(baseline)}, "
+        f"and calling everything genuine {metric.show(chance)}.",
+        help=metric.help,
+    )
+    cells = [
+        {"value": [column, row, value], "name": metric.show(value)}
+        for (row, column), value in np.ndenumerate(grid.to_numpy())
+        if not np.isnan(value)
+    ]
+    low, high = board.colour_range(measure)
+    series = {
+        "type": "heatmap",
+        "data": cells,
+        "label": {"show": True, "formatter": "{b}"},
+        "itemStyle": {"borderWidth": 2, "borderColor": "rgba(128, 128, 128, 0.25)"},
+        "silent": True,
+    }
+    bare: dict[str, Any] = {"axisLine": {"show": False}, "axisTick": {"show": False}}
+    classifiers = [CLASSIFIERS[name].title for name in plan.classifiers]
+    chart = figure(
+        [series],
+        40 + max(27, min(60, 200 // len(plan.recipes))) * len(plan.recipes),
+        xAxis=axis("category", data=classifiers, position="top", **bare),
+        yAxis=axis("category", data=[r.title for r in plan.recipes], inverse=True, **bare),
+        visualMap={"show": False, "min": low, "max": high, "inRange": {"color": charts.VIRIDIS}},
+    )
+    charts.show(chart, "study_heatmap", f"{metric.title} by preparation and classifier")
+    st.caption(
+        f"{board.experiment.sentence} The brightest cell owes something to luck, which is why the "
+        "validation claims choose, by the mean of ROC AUC and balanced accuracy. Classifiers "
+        "call fraud above 0.5, so without resampling they "
+        "catch few."
+    )
+
+
+def _results(analysis: Analysis, board: Scoreboard) -> None:
+    st.markdown("On the test claims, with 95% intervals, in the order of the validation claims.")
+    config = {
+        name: st.column_config.TextColumn(metric.title, help=metric.help)
+        for name, metric in MEASURES.items()
+    }
+    st.dataframe(
+        board.with_intervals(),
+        hide_index=True,
+        height=min(35 * len(board.pipelines) + 110, 460),
+        column_config=config
+        | {"pipeline": st.column_config.TextColumn("Pipeline", pinned=True, width=310)},
+    )
+    controls.download("Download CSV", analysis.claims, "pipelines", lambda: Export(board.table))
+
+
+def _curves(board: Scoreboard) -> None:
+    by_title = {judged.title: judged for judged in board.best_first}
+    title = st.selectbox("Pipeline", list(by_title), width=460)
+    curves = {
+        (judged.title, colour): judged.test.curves()
+        for judged, colour in ((by_title[title], FRAUD), (board.baseline, GENUINE))
+    }
+    base_rate = board.chance.estimates["average_precision"].value
+    pictures = {
+        "ROC": (("false_alarms", "recall"), "Genuine claims accused", "Frauds caught", (0, 1)),
+        "Precision-recall": (
+            ("recall", "precision"),
+            "Frauds caught",
+            "Precision",
+            [base_rate] * 2,
+        ),
+    }
+    for column, (name, picture) in zip(st.columns(2, gap="large"), pictures.items(), strict=True):
+        (x, y), x_title, y_title, chance = picture
+        lines = [charts.line(*style, curve[x], curve[y]) for style, curve in curves.items()]
+        lines.append(charts.line("Chance", MUTED, (0, 1), chance, dashed=True))
+        with column:
+            st.markdown(f"**{name}**")
+            charts.show(charts.shares(lines, x_title, y_title), f"curve_{x}", f"The {name} curve")
+
+
+def _steps(board: Scoreboard) -> None:
+    st.markdown("Each step was fitted on the fitting claims alone.")
+    tables, features = st.columns(2, gap="large")
+    tables.dataframe(
+        board.resampled_rows(),
+        hide_index=True,
+        height="content",
+        placeholder="",
+        column_config={
+            "preparation": "Preparation",
+            "outliers": st.column_config.NumberColumn(
+                "Beyond the fence", help="Claims of the larger class that were dropped as outliers."
+            ),
+            "rows": st.column_config.NumberColumn("Rows learned from", format="%,d"),
+        },
+    )
+    for title, names in board.selections().items():
+        features.markdown(f"**{title} kept {len(names)}:** {plain(', '.join(names))}")
+    if len(cuts := board.cut_points()):
+        titles = {"feature": "Feature", "cuts": "Where MDLP cut it"}
+        features.dataframe(cuts, hide_index=True, column_config=titles)
+
+
+def _ranks(board: Scoreboard, measure: str) -> None:
+    ranks = board.mean_ranks(measure).round(2)
+    st.markdown(
+        f"Each preparation's rank by {MEASURES[measure].phrase}, averaged over the classifiers. "
+        "1 is best. Ranks part even the cells that differ only by noise."
+    )
+    label = {"show": True, "position": "right", "color": MUTED}
+    chart = figure(
+        [{"type": "bar", "data": ranks.tolist(), "color": GENUINE, "label": label, "silent": True}],
+        70 + 27 * len(ranks),
+        grid={"right": 40},
+        xAxis=axis("value", "Mean rank"),
+        yAxis=axis("category", data=list(ranks.index), inverse=True),
+    )
+    charts.show(chart, "mean_ranks", "The preparations' mean ranks")
+
+
+def tabs(analysis: Analysis, board: Scoreboard, plan: Plan, measure: str) -> None:
+    views = {
+        "Heatmap": partial(heatmap, board, plan, measure),
+        "All measures": partial(_results, analysis, board),
+        "Curves": partial(_curves, board),
+        "Steps": partial(_steps, board),
+        "Mean ranks": partial(_ranks, board, measure),
+        "Triage": partial(triage_tab.show, analysis, board.chosen.run),
+    }
+    controls.tabs("classifiers_tab", views)

@@ -21,6 +21,7 @@ def main() -> None:
             st.Page("pages/compare.py", title="Compare"),
             st.Page("pages/classifiers.py", title="Classifiers"),
         ],
+        "Act": [st.Page("pages/review.py", title="Review")],
     }
     frame.show(sections)
 

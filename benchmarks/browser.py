@@ -1,11 +1,13 @@
 """A dashboard on a loopback port and a real Chromium to drive it, for benchmarks and tests."""
 
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -29,14 +31,21 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def serve(script: Path = ROOT / "app.py", command: Sequence[str] = ()) -> Iterator[str]:
-    """The address of a running script, or of `command` given a port as its last argument."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(script: Path = ROOT / "app.py", home: Path | None = None, port: int = 0) -> Iterator[str]:
+    """The address of a running script. Its workspace is `home`, or else an empty one."""
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     streamlit = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
-    launch = [*(command or [*streamlit, "--server.port"]), str(port)]
-    with subprocess.Popen(launch, stdout=subprocess.DEVNULL) as server:
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        subprocess.Popen(
+            [*streamlit, "--server.port", str(port)],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"CLAIMSCOPE_HOME": str(home or empty)},
+        ) as server,
+    ):
         try:
             deadline = time.monotonic() + _PATIENCE_SECONDS
             while not _answers(port):

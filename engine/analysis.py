@@ -7,7 +7,6 @@ again only when something it depends on has changed.
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from engine.claims.splits import Twins, find_twins, sample_rows
 from engine.clustering.bpw_kmeans import bpw_weights
 from engine.clustering.methods import BPW
 from engine.detection.descriptions import describe_clusters
-from engine.detection.flags import FlagRule, Flags, flag_by_fraud_rate, flag_unusual
+from engine.detection.flags import Flags, flag_by_fraud_rate, flag_unusual
 from engine.detection.risk import score_risk
 from engine.detection.scores import Scores
 from engine.detection.unusual import distances, score_unusual, squared_gaps
@@ -40,34 +39,23 @@ from engine.geo.areas import Areas, MapSettings, find_areas
 from engine.geo.placing import Placement, place_claims
 from engine.kernels.tiles import Array
 from engine.progress import Step
+from engine.settings import CLUSTERS, DATA, ROLES, SPACE, Settings
 from engine.stages import stage
 
 MOST_CLUSTERS = 32
 _FEWEST_CLAIMS = 5
 
-# What each stage depends on, each including those before it.
-ROLES = ("claims", "roles")
-DATA = (*ROLES, "features", "seed")
-SPACE = (*DATA, "preparation")
-CLUSTERS = (*SPACE, "clustering")
 
-
-@dataclass(frozen=True, eq=False)
-class Analysis:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Analysis(Settings):
     claims: Claims
-    roles: Roles
-    features: tuple[str, ...] = ()
-    preparation: Preparation = Preparation("z-score", "file")
-    clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
-    flag_rule: FlagRule = FlagRule()
-    map_settings: MapSettings = MapSettings()
-    seed: int = 0
+    new_claims: Claims | None = None  # for the Review page to score; as written, not yet read
     memo: dict[object, tuple[Any, Any]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> "Analysis":
         """The default analysis of a file."""
-        bare = cls(claims, roles or propose_roles(claims), seed=seed)
+        bare = cls(claims=claims, roles=roles or propose_roles(claims), seed=seed)
         features = tuple(name for name in bare.offered if name not in bare.left_out)
         return replace(bare, features=features).with_default_model()
 
@@ -137,6 +125,7 @@ class Analysis:
     def recast(self, claims: Claims, roles: Roles) -> "Analysis":
         """The same work with other roles. A new label starts afresh."""
         fresh = Analysis.start(claims, roles, self.seed)
+        fresh = replace(fresh, review=self.review, new_claims=self.new_claims)
         if roles.label != self.roles.label or fresh.n_classes != self.n_classes:
             return fresh
 
@@ -159,10 +148,6 @@ class Analysis:
         if list(claims.columns) != list(self.claims.columns):
             return Analysis.start(claims, seed=self.seed)
         return self.recast(claims, carry_over_roles(self.roles, self.claims, claims))
-
-    def key(self, depends_on: tuple[str, ...]) -> Any:
-        """A value that changes exactly when one of these settings does."""
-        return attrgetter(*depends_on)(self)
 
     @property
     def fingerprint(self) -> str:
@@ -198,6 +183,12 @@ class Analysis:
     @stage(*ROLES)
     def exclusions(self) -> dict[str, Exclusion]:
         return find_exclusions(self.claims, self.roles, self.outcome)
+
+    @property
+    def amount(self) -> str | None:
+        """The amount's column, unless it is known only after an investigation."""
+        exclusion = self.exclusions.get(str(self.roles.amount))
+        return None if exclusion and exclusion.cause == "leak" else self.roles.amount
 
     @stage(*ROLES)
     def twins(self) -> Twins:

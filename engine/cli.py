@@ -13,7 +13,7 @@ import typer
 from typer import Option
 
 from engine import __version__
-from engine.command_line import evaluate, explore, prepare
+from engine.command_line import evaluate, explore, models, prepare
 from engine.command_line.terminal import say
 from engine.errors import InputError
 
@@ -25,6 +25,8 @@ for command in (
     explore.hotspots,
     evaluate.compare,
     evaluate.experiment,
+    models.fit,
+    models.score,
 ):
     commands.command()(command)
 

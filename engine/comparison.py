@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.analysis import SPACE, Analysis
+from engine.analysis import Analysis
 from engine.clustering.methods import BPW, METHODS
 from engine.errors import InputError
 from engine.evaluation.arena import Arena, Entrant, Outcome
 from engine.evaluation.auto_tune import best_weighting
 from engine.evaluation.fuzziness import fuzziness_against_c
 from engine.evaluation.projection import Picture, project
+from engine.settings import SPACE
 from engine.stages import stage
 
 CONTEST = (*SPACE, "clustering.n_clusters")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.analysis import CLUSTERS, DATA, ROLES, Analysis
+from engine.analysis import Analysis
 from engine.claims.kinds import FEW_VALUES
 from engine.claims.names import suggests
 from engine.claims.options import Kind
@@ -18,6 +18,7 @@ from engine.geo.protocol import Protocol, run_protocol
 from engine.geo.rates import rate_table
 from engine.kernels.tiles import Array
 from engine.progress import Step
+from engine.settings import CLUSTERS, DATA, ROLES
 from engine.stages import stage
 
 _FEWEST_GROUPS = 4
@@ -63,7 +64,7 @@ def default_grouping(analysis: Analysis) -> Grouping:
     return Grouping(column, tuple(amounts[-_MOST_DEFAULT_AMOUNTS:]))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class GroupAnalysis(Analysis):
     """Features are a group's frequency and mean amounts, which no label goes into.
 
@@ -84,11 +85,11 @@ class GroupAnalysis(Analysis):
         }
         preparation = Preparation("z-score", "uncertainty" if analysis.n_classes else "file")
         return cls(
-            analysis.claims,
-            analysis.roles,
-            features,
-            preparation,
-            clustering,
+            claims=analysis.claims,
+            roles=analysis.roles,
+            features=features,
+            preparation=preparation,
+            clustering=clustering,
             seed=analysis.seed,
             memo=memo,
             grouping=grouping,

@@ -1,9 +1,9 @@
 """Long work is a generator of steps: the caller shows progress, and cancels by stopping."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 
@@ -18,3 +18,13 @@ def finish(steps: Iterator[Step[Result]]) -> Result:
     result = deque(steps, maxlen=1)[0].result
     assert result is not None
     return result
+
+
+def part_of(
+    steps: Iterator[Step[Result]], start: float, end: float
+) -> Generator[Step[Any], None, Result]:
+    """For `result = yield from ...`: work whose progress is one stretch of a longer job's."""
+    for step in steps:
+        yield Step(start + (end - start) * step.done)
+    assert step.result is not None
+    return step.result

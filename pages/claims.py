@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.claims.options import Kind
 from engine.output.profile import column_table
-from pages.components import controls, opening, role_controls, state
+from pages.components import controls, opening, role_controls, state, workspace
 from pages.components.text import plain
 
 PREVIEW_ROWS = 1_000
@@ -18,6 +18,7 @@ if analysis is None:
         "it. Your file stays on this computer."
     )
 opening.file_picker()
+workspace.saved_list()
 if (unread := state.unread()) is not None:
     opening.unread_file(unread)
 if analysis is None:

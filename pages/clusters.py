@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.analysis import CLUSTERS
 from engine.output.results import Results, cluster_summary, flagged_totals
+from engine.settings import CLUSTERS
 from pages.components import (
     charts,
     claim_list,
@@ -69,12 +69,8 @@ with groups:
     flag_controls.rule_settings(analysis)
     flag_controls.cluster_table(summary)
 
-if scoring.running or scoring.failure or scoring.latest.result is None:
-    with downloads:
-        jobs.watch(scoring, "Scoring each claim", lambda _scores: None)
-    st.stop()
-results = Results(analysis, scoring.latest.result)
 with downloads:
+    results = Results(analysis, jobs.result(scoring, "Scoring each claim"))
     claim_list.download_buttons(results)
 if claims.open:
     with claims:

@@ -18,6 +18,13 @@ def data():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test reads or writes the real workspace."""
+    monkeypatch.setenv("CLAIMSCOPE_HOME", str(folder := tmp_path / "workspace"))
+    return folder
+
+
 @pytest.fixture
 def sample():
     return sample_claims(3_000, seed=7)

@@ -4,6 +4,7 @@ import difflib
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from engine.claims.column import Column
@@ -15,16 +16,21 @@ from engine.kernels.tiles import Array
 @dataclass(frozen=True, eq=False, repr=False)
 class Claims:
     name: str
-    sha256: str  # of the file's bytes
-    options: ReadOptions
     columns: dict[str, Column]
     lines: Array  # the line on which each claim starts
-    header_line: int | None
-    set_aside: dict[str, Array]  # why rows were not read, and their lines
-    uneven_lines: Array  # rows that were read, though they had too few or too many cells
+    sha256: str = ""  # of the file's bytes
+    options: ReadOptions = ReadOptions()
+    header_line: int | None = None
+    # Why rows were not read, and their lines.
+    set_aside: dict[str, Array] = field(default_factory=dict)
+    # Rows that were read, though they had too few or too many cells.
+    uneven_lines: Array = field(default_factory=lambda: np.empty(0, np.int64))
     has_header: bool = True
     sheets: list[str] = field(default_factory=list)  # the sheet that was read comes first
     delimiter: str | None = None
+    machine_numbers: frozenset[str] = frozenset()  # columns whose "." is known to be decimal
+    # By column: the decimal mark or date order, where the file or the user showed one.
+    notations: dict[str, str] = field(default_factory=dict)
     synthetic: bool = False
 
     def __len__(self) -> int:
@@ -33,12 +39,16 @@ class Claims:
     def __repr__(self) -> str:
         return f"<Claims {self.name!r}: {len(self):,} rows, {len(self.columns)} columns>"
 
+    def __contains__(self, name: str) -> bool:
+        return _key(name) in self._by_key
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {_key(name): name for name in self.columns}
+
     def __getitem__(self, name: str) -> Column:
         """The column of this name, in any letter case."""
-        if name in self.columns:
-            return self.columns[name]
-        by_key = {known.casefold(): known for known in self.columns}
-        key = " ".join(name.split()).casefold()
+        by_key, key = self._by_key, _key(name)
         if key in by_key:
             return self.columns[by_key[key]]
         nearest = difflib.get_close_matches(key, by_key, n=3, cutoff=0)
@@ -60,3 +70,7 @@ class Claims:
         """Every cell as the file spells it."""
         texts = {name: pd.Series(c.written, dtype="str") for name, c in self.columns.items()}
         return pd.DataFrame(texts, copy=False)
+
+
+def _key(name: str) -> str:
+    return " ".join(name.split()).casefold()

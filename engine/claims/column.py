@@ -1,6 +1,7 @@
 """One column of a claims file: as written, and as understood."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,16 @@ class Column:
     written: pa.ChunkedArray
     values: pd.Series  # float64, datetime64, categorical or str, by kind; missing where blank
     unreadable: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows; also missing
+
+    @classmethod
+    def unread(cls, name: str, written: pa.ChunkedArray) -> "Column":
+        return cls(name, Kind.TEXT, written, pd.Series(written, dtype="str"))
+
+    def without(self, numbers: Sequence[float]) -> "Column":
+        """With these numbers, which stand for "unknown", missing."""
+        if self.kind != Kind.NUMBER or not numbers:
+            return self
+        return replace(self, values=self.values.mask(self.values.isin(numbers)))
 
     @cached_property
     def missing(self) -> int:
@@ -74,10 +85,15 @@ def as_categories(texts: Texts) -> pd.Categorical:
     return merge_spellings(*distinct_texts(texts))
 
 
+def spelling_keys(spellings: Texts) -> Texts:
+    """Equal for texts that differ only in case, spacing or a whole number's ".0"."""
+    keys = pc.replace_substring_regex(folded(spellings), r"\s+", " ")
+    return pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$", r"\1")
+
+
 def merge_spellings(spellings: pa.Array, codes: Array) -> pd.Categorical:
     """Categories in alphabetical order, each under its commonest spelling."""
-    keys = pc.replace_substring_regex(folded(spellings), r"\s+", " ")
-    keys = pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$", r"\1")
+    keys = spelling_keys(spellings)
     ranks = to_numpy(pc.rank(keys, tiebreaker="dense")).astype(np.int64)
     order = np.lexsort((-np.bincount(codes), ranks))
     order = order[~among(keys, MISSING_CATEGORIES)[order]]

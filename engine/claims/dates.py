@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from engine.claims.cells import Texts, folded, to_numpy
+from engine.claims.names import suggests
 from engine.kernels.tiles import Array
 
 # English, Spanish, French, German and Portuguese. Any start of three letters or more will do.
@@ -50,7 +51,7 @@ class DateParts:
     digits: Array  # (3, texts) the length of each part; 0 for a month's name
     seconds: Array  # since midnight
 
-    def read(self, order: str, is_past: bool) -> Array:
+    def read(self, order: str, column: str) -> Array:
         """The dates, NaT where there is none. `order` applies where the text leaves it open."""
         first, second, third = self.numbers
         named = self.digits == 0
@@ -63,7 +64,7 @@ class DateParts:
         day = np.where(year_first, third, np.where(month_first, second, first))
         year_digits = np.where(year_first, self.digits[0], self.digits[2])
         short = (year_digits == 2) & (year >= 0)
-        year[short] = _with_century(year[short], 0 if is_past else _YEARS_AHEAD)
+        year[short] = _with_century(year[short], 0 if suggests(column, "birth") else _YEARS_AHEAD)
         valid = np.isin(year_digits, (2, 4)) & ~(named[0] & named[1]) & (self.seconds < 86_400)
         return _dates(np.where(valid, year, -1), month, day) + self.seconds.astype("m8[s]")
 

@@ -68,3 +68,14 @@ def _protected_attribute(column: Column) -> str | None:
             if any(pair <= values and (len(max(pair)) > 1 or len(values) <= 3) for pair in pairs):
                 return attribute
     return None
+
+
+def group_columns(claims: Claims) -> dict[str, str]:
+    """The columns that hold a person's "sex" and "age", where the file has them."""
+    found: dict[str, str] = {}
+    for name, column in claims.columns.items():
+        if _protected_attribute(column) == "sex":
+            found.setdefault("sex", name)
+        elif suggests(name, "person's age"):
+            found.setdefault("age", name)
+    return found

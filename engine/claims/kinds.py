@@ -48,7 +48,7 @@ def read_column(
         and len(written[:_SAMPLE].unique()) > _SAMPLE / 2
     ):
         return Reading({"": Column(name, Kind.IDENTIFIER, written, _strings(written))})
-    cells = _Cells(name, written)
+    cells = Cells(name, written)
     reading = None
     if kind in (None, Kind.NUMBER, Kind.DATE):
         reading = _read_numbers(cells, kind, machine_numbers) if kind != Kind.DATE else None
@@ -59,7 +59,7 @@ def read_column(
     return reading or Reading({"": _from_words(cells, kind)})
 
 
-class _Cells:
+class Cells:
     """A column's different texts, so that each is read once."""
 
     def __init__(self, name: str, written: pa.ChunkedArray) -> None:
@@ -127,7 +127,7 @@ def _could_be_thousands(fractions: pa.ChunkedArray) -> bool:
     return bool(matches(fractions, _GROUPED_THOUSANDS).all())
 
 
-def _read_numbers(cells: _Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
+def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
     sample = cells.sample()
     marks = ["point"] if machine_numbers else list(DECIMALS)
     if all(np.isnan(parse_numbers(sample, mark)).all() for mark in marks):
@@ -143,13 +143,13 @@ def _read_numbers(cells: _Cells, kind: Kind | None, machine_numbers: bool) -> Re
     return Reading(columns, reading.option, reading.example, reading.shows)
 
 
-def _read_dates(cells: _Cells, kind: Kind | None) -> Reading | None:
+def _read_dates(cells: Cells, kind: Kind | None) -> Reading | None:
     if not cells.known.any():
         return None
     if (split_dates(cells.sample()).numbers >= 0).all(axis=0).any():
         parts = split_dates(cells.texts)
         orders = ["day-first", "month-first"] + ["year-first"] * parts.may_be_year_first
-        options = {order: parts.read(order, suggests(cells.name, "birth")) for order in orders}
+        options = {order: parts.read(order, cells.name) for order in orders}
         if cells.mostly(np.any([~np.isnat(dates) for dates in options.values()], axis=0), kind):
             return cells.choose("date_order", options, Kind.DATE)
     if kind == Kind.DATE:
@@ -179,7 +179,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     if _counts_rows(name, known):
         return Column(name, Kind.IDENTIFIER, column.written, _strings(column.written))
     if is_named or _is_written_as_code(column.written, values):
-        return _from_words(_Cells(name, column.written), None)
+        return _from_words(Cells(name, column.written), None)
     return column
 
 
@@ -215,7 +215,7 @@ def _strings(written: pa.ChunkedArray) -> pd.Series:
     )
 
 
-def _from_words(cells: _Cells, kind: Kind | None) -> Column:
+def _from_words(cells: Cells, kind: Kind | None) -> Column:
     kind = kind or _kind_of_words(cells)
     if kind != Kind.CATEGORY:
         return Column(cells.name, kind, cells.written, _strings(cells.written))
@@ -223,7 +223,7 @@ def _from_words(cells: _Cells, kind: Kind | None) -> Column:
     return Column(cells.name, kind, cells.written, pd.Series(categories))
 
 
-def _kind_of_words(cells: _Cells) -> Kind:
+def _kind_of_words(cells: Cells) -> Kind:
     distinct, filled = cells.known.sum(), cells.counts[cells.known].sum()
     if distinct == 0:
         return Kind.CATEGORY

@@ -39,6 +39,11 @@ _HINTS = {
     "event": r"incident\w*|accident\w*|loss\w*|occurrence|event|siniestro|sinistr[eo]|schaden\w*",
     "total": r"total\w*|gesamt\w*",
     "age": r"age|edad|alter|idade|year|yr",
+    "person's age": r"^((insured|driver|claimant|customer|policy holder|holder|person)s? )?"
+    r"(age|edad|alter|idade)( (band|group|years|in years|of (the )?(insured|driver|claimant"
+    r"|policy holder)))?$",
+    "claim year": r"^((claim|accident|incident|loss|report|fiscal|f) )?(year|yr|ano|annee|jahr)"
+    r"( of (claim|accident|incident|loss))?$|^schadenjahr$",
     "latitude": r"lat|\w*latitude?|breitengrad",
     "longitude": r"lon|lng|^long$|\w*longitude?|langengrad",
     "state": r"(incident|accident|loss|policy)? state( code)?$|province|uf",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from engine.errors import InputError
 
@@ -35,6 +36,14 @@ class ReadOptions:
     date_order: str | None = None  # likewise
     kinds: tuple[tuple[str, Kind], ...] = ()  # (column, kind)
     missing: tuple[tuple[str, float], ...] = ()  # (column, a number that stands for "unknown")
+
+    @classmethod
+    def given(cls, kinds: Any = (), missing: Any = (), **others: Any) -> "ReadOptions":
+        """With `kinds` and `missing` as mappings or pairs, and kinds as plain words."""
+        if wrong := [kind for kind in dict(kinds).values() if kind not in list(Kind)]:
+            raise InputError(f'"{wrong[0]}" is not a kind: choose from {", ".join(Kind)}.')
+        pairs = tuple((name, Kind(kind)) for name, kind in dict(kinds).items())
+        return cls(kinds=pairs, missing=tuple(dict(missing).items()), **others)
 
     def __post_init__(self) -> None:
         known = {"delimiter": DELIMITERS, "decimal": DECIMALS, "date_order": DATE_ORDERS}

@@ -5,6 +5,7 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +20,9 @@ from engine.threads import run_all
 
 Source = str | os.PathLike[str] | bytes | IO[bytes]
 
+_OPTIONS = {Kind.NUMBER: "decimal", Kind.DATE: "date_order"}
+_CHOICES = {"decimal": DECIMALS, "date_order": DATE_ORDERS}
+
 
 def read_claims(source: Source, **options: Any) -> Claims:
     """Read claims from a path, from bytes or from a binary file.
@@ -27,69 +31,73 @@ def read_claims(source: Source, **options: Any) -> Claims:
     mappings by column name: `kinds`, and `missing` for a number that stands for "unknown".
     Raises `InputError` (a `ValueError`) with the cause and the remedy.
     """
-    kinds = dict(options.pop("kinds", ()))
-    if wrong := [kind for kind in kinds.values() if kind not in list(Kind)]:
-        raise InputError(f'"{wrong[0]}" is not a kind: choose from {", ".join(Kind)}.')
-    settings = ReadOptions(
-        kinds=tuple((name, Kind(kind)) for name, kind in kinds.items()),
-        missing=tuple(dict(options.pop("missing", ())).items()),
-        **options,
-    )
+    return type_columns(read_cells(source, ReadOptions.given(**options)))
+
+
+def read_cells(source: Source, options: ReadOptions) -> Claims:
+    """The claims as written, with every column yet to be read."""
     if isinstance(source, bytes):
-        return parse_claims(source, "claims", settings)
+        return parse_cells(source, "claims", options)
     if not isinstance(source, str | os.PathLike):
         content = source.read(MAX_FILE_BYTES + 1)
-        return parse_claims(content, Path(str(getattr(source, "name", "claims"))).name, settings)
+        return parse_cells(content, Path(str(getattr(source, "name", "claims"))).name, options)
     path = Path(source)
     try:
         _check_file_size(path.stat().st_size)
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}" ({error.strerror}): check the path.') from error
-    return parse_claims(content, path.name, settings)
+    return parse_cells(content, path.name, options)
 
 
-def parse_claims(content: bytes, name: str, options: ReadOptions) -> Claims:
+def parse_cells(content: bytes, name: str, options: ReadOptions) -> Claims:
     _check_file_size(len(content))
     # Hashing needs one core, and so does decoding, so they overlap.
     with ThreadPoolExecutor(1) as hasher:
         digest = hasher.submit(hashlib.sha256, content)
         grid = read_grid(content, options)
     layout = find_table(grid, options.header_line)
-    readings = run_all(
-        lambda column: read_column(column[0], column[1], None, column[2]),
-        zip(layout.names, layout.columns, layout.machine_numbers, strict=True),
-    )
-    by_name = dict(zip(layout.names, readings, strict=True))
-    claims = Claims(
+    return Claims(
         name,
+        {n: Column.unread(n, cells) for n, cells in zip(layout.names, layout.columns, strict=True)},
+        layout.lines,
         digest.result().hexdigest(),
         options,
-        {name: next(iter(reading.columns.values())) for name, reading in by_name.items()},
-        layout.lines,
         layout.header_line,
         layout.set_aside,
         layout.uneven_lines,
         layout.header_line is not None or grid.names is not None,
         grid.sheets,
         grid.delimiter,
+        frozenset(compress(layout.names, layout.machine_numbers)),
     )
-    for given, kind in options.kinds:
-        column = claims[given]
-        machine_numbers = layout.machine_numbers[layout.names.index(column.name)]
-        by_name[column.name] = read_column(column.name, column.written, kind, machine_numbers)
-    shown = {choice for reading in by_name.values() for choice in reading.shows.values()}
-    columns = {
-        name: _settle(name, reading, shown, options, grid.delimiter)
-        for name, reading in by_name.items()
-    }
-    for given, number in options.missing:
-        column = columns[claims[given].name]
-        if column.kind == Kind.NUMBER:
-            columns[column.name] = replace(
-                column, values=column.values.mask(column.values == number)
+
+
+def type_columns(cells: Claims) -> Claims:
+    """With each column read as its kind, under the claims' own options."""
+    options = cells.options
+    kinds = {cells[given].name: kind for given, kind in options.kinds}
+
+    def read(name: str) -> Reading:
+        written = cells.columns[name].written
+        return read_column(name, written, kinds.get(name), name in cells.machine_numbers)
+
+    readings = dict(zip(cells.columns, run_all(read, cells.columns), strict=True))
+    shown = {choice for reading in readings.values() for choice in reading.shows.values()}
+    columns, notations = {}, {}
+    for name, reading in readings.items():
+        choice = _settle(name, reading, shown, options, cells.delimiter)
+        missing = [number for given, number in options.missing if cells[given].name == name]
+        columns[name] = column = reading.columns[choice].without(missing)
+        if (option := _OPTIONS.get(column.kind)) and name not in cells.machine_numbers:
+            elsewhere = shown & _CHOICES[option].keys()
+            notations[name] = (
+                choice
+                or reading.shows.get(option)
+                or getattr(options, option)
+                or (elsewhere.pop() if len(elsewhere) == 1 else None)
             )
-    return replace(claims, columns=columns)
+    return replace(cells, columns=columns, notations={n: v for n, v in notations.items() if v})
 
 
 def _check_file_size(size: int) -> None:
@@ -99,13 +107,13 @@ def _check_file_size(size: int) -> None:
 
 def _settle(
     name: str, reading: Reading, shown: set[str], options: ReadOptions, delimiter: str | None
-) -> Column:
+) -> str:
     """Choose among a column's readings: by the user's word, or by the file's other columns."""
     if reading.option is None:
-        return reading.columns[""]
-    examples = DECIMALS if reading.option == "decimal" else DATE_ORDERS
+        return ""
+    examples = _CHOICES[reading.option]
     if (given := getattr(options, reading.option)) in reading.columns:
-        return reading.columns[given]
+        return str(given)
     is_mixed = len({len(column.unreadable) for column in reading.columns.values()}) > 1 or all(
         len(column.unreadable) > 0.02 * len(column.values) for column in reading.columns.values()
     )
@@ -113,7 +121,7 @@ def _settle(
     if not elsewhere and reading.option == "decimal" and _is_customary(reading, delimiter):
         elsewhere = {"point"}
     if len(elsewhere) == 1 and elsewhere <= reading.columns.keys() and not is_mixed:
-        return reading.columns[elsewhere.pop()]
+        return elsewhere.pop()
     doubt = "with a decimal point or a decimal comma" if examples is DECIMALS else "in two orders"
     raise AmbiguousFileError(
         f'Column "{name}" has values such as "{reading.example}" that can be read {doubt}',

@@ -67,8 +67,9 @@ def sample_claims(n_rows: int = SAMPLE_ROWS, seed: int = 0) -> pd.DataFrame:
     )
     claims["fraud"] = np.where(generator.random(n_rows) < 0.15, "", np.where(is_fraud, "Yes", "No"))
     claims = claims.sort_values("incident_date", kind="stable", ignore_index=True)
+    # Decisions are kept by id, so another seed's claims must have other ids.
     claims.insert(
-        0, "claim_id", "SYN-" + pd.Series(range(1, n_rows + 1)).astype("str").str.zfill(7)
+        0, "claim_id", f"SYN{seed}-" + pd.Series(range(1, n_rows + 1)).astype("str").str.zfill(7)
     )
     return claims
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from engine.claims.options import ReadOptions
 from engine.command_line.options import Seed
 from engine.command_line.terminal import status
 from engine.errors import InputError
@@ -22,18 +23,28 @@ def _reading(help_text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Source:
+class File:
     file: Annotated[Path, Argument(help="CSV, TSV, text, gzip, zip, Excel or Parquet.")]
-    label: Annotated[str | None, Option(help="The column that says which claims were fraud.")] = (
-        None
-    )
-    positive: Annotated[str | None, Option(help="The label's value that means fraud.")] = None
-    seed: Seed = 0
     sheet: Annotated[str | None, _reading("The workbook's sheet.")] = None
     delimiter: Annotated[str | None, _reading("comma, semicolon, tab, pipe or space.")] = None
     header_line: Annotated[int | None, _reading("The line of the column names; 0 for none.")] = None
     decimal: Annotated[str | None, _reading("point (1,234.50) or comma (1.234,50).")] = None
     date_order: Annotated[str | None, _reading("day-first, month-first or year-first.")] = None
+
+    def options(self, **columns: Any) -> ReadOptions:
+        given = {field.name: getattr(self, field.name) for field in fields(File)[1:]}
+        return ReadOptions.given(**given, **columns)
+
+
+@dataclass(frozen=True)
+class Source(File):
+    """A file to analyse."""
+
+    label: Annotated[str | None, Option(help="The column that says which claims were fraud.")] = (
+        None
+    )
+    positive: Annotated[str | None, Option(help="The label's value that means fraud.")] = None
+    seed: Seed = 0
     kind: Annotated[list[str] | None, _reading("COLUMN=KIND, to overrule a column's kind.")] = None
     missing: Annotated[list[str] | None, _reading('COLUMN=NUMBER, where it means "unknown".')] = (
         None
@@ -48,24 +59,16 @@ class Source:
     def analysis(self, guess_label: bool = False) -> "Analysis":
         """The file's default analysis."""
         from engine.analysis import Analysis
-        from engine.claims.reader import read_claims
+        from engine.claims.reader import read_cells, type_columns
         from engine.claims.roles import propose_roles, with_named_roles
 
         try:
             missing = {name: float(number) for name, number in _pairs(self.missing, "--missing")}
         except ValueError as error:
             raise InputError("--missing takes COLUMN=NUMBER, such as Age=0.") from error
+        options = self.options(kinds=_pairs(self.kind, "--kind"), missing=missing)
         with status("Reading"):
-            claims = read_claims(
-                self.file,
-                sheet=self.sheet,
-                delimiter=self.delimiter,
-                header_line=self.header_line,
-                decimal=self.decimal,
-                date_order=self.date_order,
-                kinds=_pairs(self.kind, "--kind"),
-                missing=missing,
-            )
+            claims = type_columns(read_cells(self.file, options))
         roles = with_named_roles(propose_roles(claims), claims, _pairs(self.role, "--role"))
         label = roles.label if guess_label else None
         if self.label is not None:
@@ -76,14 +79,15 @@ class Source:
 
 
 def takes_source(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer reads options from a signature: put `Source`'s fields in place of the first one."""
+    """Typer reads options from a signature: put the first parameter's fields in its place."""
+    first, *own = inspect.signature(command).parameters.values()
+    source = first.annotation
 
     @wraps(command)
     def run(**given: Any) -> None:
-        command(Source(**{field.name: given.pop(field.name) for field in fields(Source)}), **given)
+        command(source(**{field.name: given.pop(field.name) for field in fields(source)}), **given)
 
-    file, *shared = inspect.signature(Source).parameters.values()
-    _, *own = inspect.signature(command).parameters.values()
+    file, *shared = inspect.signature(source).parameters.values()
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (file, *own, *shared)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}

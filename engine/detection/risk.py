@@ -9,12 +9,12 @@ from scipy.special import expit
 
 from engine.claims.splits import assign_folds
 from engine.detection.scores import MOST_REASONS, Scores, Strongest
-from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
+from engine.evaluation.cluster_model import Centres, ClusterModel, ClusterSettings
 from engine.evaluation.metrics import count_table
 from engine.features.dataset import Dataset
 from engine.features.logistic import fit_logistic
 from engine.features.rankers import Training
-from engine.features.scorecard import Scorecard
+from engine.features.scorecard import Evidence
 from engine.features.space import FeatureSpace, Preparation
 from engine.kernels.tiles import Array
 from engine.progress import Step
@@ -22,15 +22,15 @@ from engine.progress import Step
 RISK_FOLDS = 5
 _SCORE_PENALTY, _OFFSET_PENALTY = 0.1, 2.0
 # In log-odds: anything smaller is not worth an analyst's attention.
-_SMALLEST_REASON = 0.05
+SMALLEST_REASON = 0.05
+NO_REASON = "No feature raises this claim's risk"
 
 
 @dataclass(frozen=True, eq=False)
 class RiskModel:
-    scorecard: Scorecard
-    clusters: ClusterModel
+    points: dict[str, Evidence]  # by feature that counts: the log-odds that each level adds
+    clusters: ClusterModel | Centres
     intercept: float
-    slope: float
     offsets: Array
 
     @classmethod
@@ -55,24 +55,30 @@ class RiskModel:
             is_fraud,
             np.r_[_SCORE_PENALTY, np.full(clusters.n_clusters, _OFFSET_PENALTY)],
         )
-        return cls(training.scorecard, clusters, intercept, coefficients[0], coefficients[1:])
+        evidence = training.scorecard.evidence
+        points = {
+            str(name): replace(
+                evidence[name], weights=coefficients[0] * size * evidence[name].weights
+            )
+            for name, size in training.scorecard.coefficients.items()
+            if size > 0
+        }
+        return cls(points, clusters, float(intercept), coefficients[1:])
 
-    def contributions(self, table: pd.DataFrame) -> Iterator[tuple[str, Array, Array]]:
-        """For each feature that counts: its name, and each claim's level and log-odds from it."""
-        for name, coefficient in self.scorecard.coefficients.items():
-            if coefficient > 0:
-                evidence = self.scorecard.evidence[str(name)]
-                codes = evidence.levels.codes(table[name])
-                yield str(name), codes, (self.slope * coefficient * evidence.weights)[codes]
+    def contributions(self, table: pd.DataFrame) -> Iterator[tuple[str, Array]]:
+        return ((name, points.of(table[name])) for name, points in self.points.items())
+
+    def log_odds(self, table: pd.DataFrame) -> Array:
+        log_odds = self.intercept + self.offsets[self.clusters.assign(table)]
+        return np.asarray(sum((part for _, part in self.contributions(table)), log_odds))
 
     def probabilities(self, table: pd.DataFrame) -> Array:
-        log_odds = (
-            self.intercept
-            + self.offsets[self.clusters.predict(self.clusters.space.transform(table))]
-        )
-        for _, _, contribution in self.contributions(table):
-            log_odds += contribution
-        return np.asarray(expit(log_odds))
+        return np.asarray(expit(self.log_odds(table)))
+
+
+def is_riskier(counts: Array) -> Array:
+    """Whether each of (levels, 2) counts of genuine claims and frauds is above the base rate."""
+    return np.asarray(counts[:, 1] * counts[:, 0].sum() > counts[:, 0] * counts[:, 1].sum())
 
 
 def score_risk(
@@ -99,15 +105,15 @@ def score_risk(
         rows = np.flatnonzero(folds == fold)
         table = dataset.table.take(rows)
         values[rows] = model.probabilities(table)
-        strongest = Strongest(len(rows), _SMALLEST_REASON)
-        for name, codes, contribution in model.contributions(table):
-            levels = model.scorecard.evidence[name].levels
+        strongest = Strongest(len(rows), SMALLEST_REASON)
+        for name, points in model.points.items():
+            levels, codes = points.levels, points.levels.codes(table[name])
             counts = count_table(levels.codes(dataset.table[name]), is_fraud, len(levels), 2)
             # A reason must hold in the whole file, whose counts it quotes.
-            holds = counts[:, 1] * counts[:, 0].sum() > counts[:, 0] * counts[:, 1].sum()
+            holds = is_riskier(counts)
             cited = np.flatnonzero(holds & (np.bincount(codes, minlength=len(levels)) > 0))
             strongest.offer(
-                contribution * holds[codes], len(phrases) + np.searchsorted(cited, codes)
+                (points.weights * holds)[codes], len(phrases) + np.searchsorted(cited, codes)
             )
             phrases += [
                 f"{levels.describe([level])}: {counts[level, 1]:,} of {counts[level].sum():,} "
@@ -116,4 +122,4 @@ def score_risk(
             ]
         reason_codes[rows] = strongest.codes
         yield Step((fold + 1) / RISK_FOLDS)
-    yield Step(1.0, Scores(values, phrases, reason_codes, "No feature raises this claim's risk"))
+    yield Step(1.0, Scores(values, phrases, reason_codes, NO_REASON))

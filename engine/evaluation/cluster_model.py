@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from engine.claims.splits import sample_rows
+from engine.clustering.batches import assign_to_centres
 from engine.clustering.methods import BPW, METHODS, Request
 from engine.errors import InputError
 from engine.evaluation.metrics import count_table
 from engine.evaluation.separation import cluster_means
+from engine.features.encodings import Encoder, encode_table
 from engine.features.space import FeatureSpace, Weighting
-from engine.kernels.tiles import Array
+from engine.kernels.tiles import Array, to_tiles
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,34 @@ class ClusterModel:
     def predict(self, matrix: Array) -> Array:
         """The cluster of each row of `space.transform(table)`."""
         return np.asarray(np.argsort(self.order)[self.estimator.predict(matrix)])
+
+    def assign(self, table: pd.DataFrame) -> Array:
+        return self.predict(self.space.transform(table))
+
+    def as_centres(self) -> "Centres":
+        """For BPW K-means."""
+        return Centres(
+            self.space.encoders,
+            self.request.weights,
+            self.estimator.cluster_centers_,
+            np.argsort(self.order),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Centres:
+    """A clustering without the claims that it came from: all that a saved model needs."""
+
+    encoders: dict[str, Encoder]
+    weights: Array
+    centres: Array
+    numbers: Array  # each centre's cluster
+
+    def assign(self, table: pd.DataFrame) -> Array:
+        # In float64, since how precise float32 must be would depend on the other claims.
+        tiles = to_tiles(encode_table(self.encoders, table), np.float64, self.centres[0])
+        nearest = assign_to_centres(tiles, self.weights[None], (self.centres - tiles.origin)[None])
+        return np.asarray(self.numbers[nearest.labels(0)])
 
 
 def check_cluster_count(n_clusters: int, n_rows: int) -> None:

@@ -26,7 +26,10 @@ def show_number(number: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """Level 0 is missing. Then come the categories, or the ranges that end at each of `tops`."""
+    """Level 0 is missing. Then come the categories, or the ranges that end at each of `tops`.
+
+    A table for a fitted model lists its categories first. Any others share one more level.
+    """
 
     name: str
     categories: pd.Index | None = None
@@ -52,7 +55,8 @@ class Levels:
 
     def codes(self, values: pd.Series) -> Array:
         if self.tops is None:
-            return np.add(values.array.codes, 1, dtype=np.int32)
+            codes = np.add(values.array.codes, 1, dtype=np.int32)
+            return codes if len(values.array.categories) < len(self) else codes.clip(max=len(self))
         numbers = values.to_numpy()
         # With so few ranges, comparing every row with each is faster than searching.
         codes = (~np.isnan(numbers)).view(np.int8)

@@ -24,7 +24,11 @@ class Evidence:
     weights: Array
 
     def of(self, values: pd.Series) -> Array:
-        return np.asarray(self.weights[self.levels.codes(values)])
+        return self.at(self.levels.codes(values))
+
+    def at(self, codes: Array) -> Array:
+        """A category that was never seen is no evidence."""
+        return np.append(self.weights, np.float32(0)).take(codes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.analysis import CLUSTERS, ROLES, Analysis
+from engine.analysis import Analysis
 from engine.errors import InputError
 from engine.geo.areas import Areas, cell_width_km
 from engine.geo.rates import count_by_area, rate_table
 from engine.geo.viewport import Viewport, fit_viewport
 from engine.kernels.tiles import Array
+from engine.settings import CLUSTERS, ROLES
 from engine.stages import stage
 
 SURVEY = (*CLUSTERS, "flag_rule", "map_settings")

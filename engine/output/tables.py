@@ -68,6 +68,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         with tempfile.TemporaryDirectory(prefix=".claimscope-", dir=path.parent) as folder:
             with (draft := Path(folder) / "draft").open("wb") as stream:
                 yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
             if path.exists():
                 draft.chmod(path.stat().st_mode)
             draft.replace(path)
@@ -83,9 +85,10 @@ def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
     return extension
 
 
-def check_destination(path: Path, *others: Path, formats: tuple[str, ...] = FORMATS) -> None:
+def check_destination(path: Path, *others: Path, formats: tuple[str, ...] | None = FORMATS) -> None:
     """Refuse before the work what would fail, or destroy the input, after it."""
-    format_of(path, formats)
+    if formats is not None:
+        format_of(path, formats)
     if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f'Cannot write "{path}": name a file in a folder that you can write to.')
     for other in others:

@@ -52,6 +52,11 @@ def line(name: str, colour: str, x: Any, y: Any, dashed: bool = False) -> dict[s
     }
 
 
+def round_up(share: float) -> float:
+    """To a tenth, for the end of an axis."""
+    return float(np.ceil(10 * share) / 10)
+
+
 def shares(series: list[dict[str, Any]], x_title: str, y_title: str, most: float = 1) -> Figure:
     """Both axes in per cent."""
     percent: dict[str, Any] = {"min": 0, "max": most, "axisLabel": {"formatter": "percent"}}

@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from engine.errors import InputError
 from engine.warm_up import compile_in_background
-from pages.components import method_controls, state
+from pages.components import method_controls, state, workspace
 from pages.components.text import plain
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -32,11 +32,14 @@ def show(sections: dict[str, list[Any]]) -> None:
     st.set_page_config(page_title=f"{page.title} · Claimscope")
     st.html(ASSETS / "style.css")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=icon)
+    with st.container():
+        workspace.follow_address()
     if (analysis := state.current()) is not None:
         st.sidebar.caption(f"**{plain(analysis.claims.name)}**  \n{len(analysis.claims):,} claims")
         if analysis.claims.synthetic:
             st.sidebar.badge("Synthetic data", color="violet")
         method_controls.method_in_use(analysis)
+        workspace.save_button(analysis)
     st.title(page.title, anchor=False)
     # The slot is always there, so that a message does not rebuild the charts below it.
     with st.container():

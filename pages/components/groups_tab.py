@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from engine.analysis import ROLES, Analysis
+from engine.analysis import Analysis
 from engine.evaluation.metrics import METRICS
 from engine.geo.protocol import CONTROL_SHUFFLES, Protocol
 from engine.group_analysis import GroupAnalysis, amount_columns, default_grouping, grouping_columns
+from engine.settings import ROLES
 from pages.components import charts, controls, jobs, state, tuning_charts
 from pages.components.heatmap_panel import heatmap_panel, move_sliders
 from pages.components.text import plain

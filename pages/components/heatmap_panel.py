@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from engine.analysis import SPACE, Analysis
+from engine.analysis import Analysis
 from engine.evaluation.grid import FULL, QUICK, STATISTICS, Effort, Grid, Heatmap, tuning_grid
 from engine.evaluation.metrics import METRICS, Metric
+from engine.settings import SPACE
 from pages.components import charts, controls, jobs, state, tuning_charts
 
 _GRID = (*SPACE, "clustering.n_clusters")

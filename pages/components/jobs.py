@@ -119,3 +119,14 @@ def watch(
             st.progress(min(step.done, 1.0), title)
 
     refresh()
+
+
+def result(job: Job[Result], title: str) -> Result:
+    """What a job has made. Until then the page ends here, with its progress."""
+    if job.running or job.failure is not None or job.latest.result is None:
+        watch(job, title, lambda _result: None)
+        # It may have ended between the two looks, and then nothing would draw the page again.
+        if not job.running and job.latest.result is not None:
+            st.rerun()
+        st.stop()
+    return job.latest.result

@@ -1,12 +1,15 @@
 """The Claims page's controls for opening a file and saying how to read it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from engine.claims.options import DATE_ORDERS, DECIMALS, DELIMITERS
 from engine.claims.workbook import sheet_names
+from engine.errors import AmbiguousFileError
 from pages.components import controls, state
 from pages.components.text import plain
 
@@ -42,16 +45,23 @@ def unread_file(unread: state.Unread) -> None:
     if question is None:
         st.error(f"**{name}** was not read. {plain(unread.error)}", icon=":material/error:")
         with st.expander("Read it another way"):
-            reading_options(unread.source, sheet_names(unread.source.content), "unread")
-        return
-    st.warning(f"**{name}** needs one answer. {plain(question.cause)}.", icon=":material/help:")
+            content = unread.source.content
+            sheets = sheet_names(content) if isinstance(content, bytes) else []
+            reading_options(unread.source, sheets, "unread")
+    else:
+        ask(unread.source.name, question, partial(reread, unread.source))
+
+
+def ask(name: str, question: AmbiguousFileError, answer: Callable[..., None]) -> None:
+    """`answer` gets the chosen option as a keyword."""
+    cause = plain(question.cause)
+    st.warning(f"**{plain(name)}** needs one answer. {cause}.", icon=":material/help:")
     with st.container(horizontal=True):
         for choice, example in question.choices.items():
             st.button(
                 f"{choice.capitalize()}, as in {example}",
                 key=f"answer_{choice}",
-                on_click=reread,
-                args=(unread.source,),
+                on_click=answer,
                 kwargs={question.option: choice},
             )
 
@@ -87,17 +97,19 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
         }
 
     with st.container(horizontal=True):
+        # A saved analysis has only the table that was found.
+        layout = {"index": None, "disabled": not isinstance(source.content, bytes)}
         if sheets:
-            option(st.selectbox, "Sheet", "sheet", options=sorted(sheets), index=None)
+            option(st.selectbox, "Sheet", "sheet", options=sorted(sheets), **layout)
         else:
-            option(st.selectbox, "Separator", "delimiter", options=list(DELIMITERS), index=None)
+            option(st.selectbox, "Separator", "delimiter", options=list(DELIMITERS), **layout)
         option(
             st.selectbox,
             "Header line",
             "header_line",
             options=range(51),
-            index=None,
             format_func=lambda line: f"Line {line}" if line else "No header",
+            **layout,
         )
         option(st.selectbox, "Decimal mark", "decimal", **described(DECIMALS))
         option(st.selectbox, "Date order", "date_order", **described(DATE_ORDERS))

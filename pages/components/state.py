@@ -1,18 +1,21 @@
 """The tab's analysis. Nothing here is shared between visitors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from engine.analysis import ROLES, Analysis
+from engine.analysis import Analysis
+from engine.claims.claims import Claims
 from engine.claims.options import ReadOptions
-from engine.claims.reader import parse_claims
+from engine.claims.reader import parse_cells, type_columns
 from engine.claims.sample import sample_claims
 from engine.errors import AmbiguousFileError, InputError
 from engine.group_analysis import GroupAnalysis
 from engine.output.tables import Export
+from engine.settings import ROLES
 from pages.components import jobs
 
 # The analysis that every page works on, and the one that the Groups tab keeps to itself.
@@ -21,12 +24,18 @@ SHARED, GROUPS = "analysis", "groups"
 
 @dataclass(frozen=True)
 class Source:
-    """A file's bytes, kept so that it can be read again in another way."""
+    """A file, kept so that it can be read again in another way."""
 
     name: str
-    content: bytes
+    content: bytes | Claims  # of a saved analysis, only the cells are left
     options: ReadOptions = ReadOptions()
     synthetic: bool = False
+
+    def read(self) -> Claims:
+        cells = self.content
+        if isinstance(cells, bytes):
+            cells = parse_cells(cells, self.name, self.options)
+        return type_columns(replace(cells, options=self.options, synthetic=self.synthetic))
 
 
 @dataclass(frozen=True)
@@ -61,17 +70,27 @@ def require_analysis() -> Analysis:
         st.info("Open some claims first.", icon=":material/info:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Open the sample", type="primary", on_click=open_sample)
-            st.page_link("pages/claims.py", label="Upload a file", icon=":material/upload:")
+            st.page_link(
+                "pages/claims.py",
+                label="Upload a file, or open a saved analysis",
+                icon=":material/upload:",
+            )
         st.stop()
     return analysis
 
 
-def change(edit: Callable[[Any], Analysis], slot: str = SHARED) -> None:
-    """Apply an edit. If the engine refuses it, keep the analysis and say why."""
+@contextmanager
+def refusal_shown() -> Iterator[None]:
+    """In a callback: if the engine refuses, the page says why."""
     try:
-        keep(edit(st.session_state[slot]))
+        yield
     except InputError as error:
         st.session_state["refusal"] = str(error)
+
+
+def change(edit: Callable[[Any], Analysis], slot: str = SHARED) -> None:
+    with refusal_shown():
+        keep(edit(st.session_state[slot]))
 
 
 def take_refusal() -> str | None:
@@ -88,10 +107,7 @@ def open_source(new: Source) -> None:
     """Read a file. Reading the open one again keeps the roles and settings that still apply."""
     try:
         with st.spinner("Reading the claims"):
-            claims = replace(
-                parse_claims(new.content, new.name, new.options), synthetic=new.synthetic
-            )
-            analysis = current()
+            claims, analysis = new.read(), current()
             is_reread = analysis is not None and analysis.claims.sha256 == claims.sha256
             analysis = analysis.reread(claims) if analysis and is_reread else Analysis.start(claims)
     except InputError as error:
@@ -99,6 +115,13 @@ def open_source(new: Source) -> None:
         return
     st.session_state.update(source=new, unread=None)
     keep(analysis)
+
+
+def adopt(saved: Analysis) -> None:
+    claims = saved.claims
+    source = Source(claims.name, claims, claims.options, claims.synthetic)
+    st.session_state.update(source=source, unread=None)
+    keep(saved)
 
 
 def slot_of(analysis: Analysis) -> str:

@@ -5,13 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from engine.analysis import SPACE, Analysis
+from engine.analysis import Analysis
 from engine.clustering.methods import BPW, METHODS
 from engine.evaluation.auto_tune import OUTER_FOLDS, Tuned, auto_tune
 from engine.evaluation.confusion import MEANINGS, confusion_statistics
 from engine.evaluation.curves import scores_against_k
 from engine.evaluation.metrics import METRICS
 from engine.features.space import LEARNED
+from engine.settings import SPACE
 from pages.components import charts, controls, feature_charts, jobs, state, tuning_charts
 from pages.components.heatmap_panel import heatmap_panel
 from pages.components.text import plain

@@ -1,0 +1,91 @@
+"""The commands that save a model and score new claims with it."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from engine.command_line.options import Beta, Clusters, Exclude, Include, Out, Partition
+from engine.command_line.source import File, Source, takes_source
+from engine.command_line.terminal import follow, say, status, warn
+from engine.errors import InputError
+
+
+@takes_source
+def fit(
+    source: Source,
+    model: Annotated[Path, Option(help="The model file to write, as JSON.")],
+    report: Annotated[Path | None, Option(help="Also write a report here, as .html.")] = None,
+    ranker: Annotated[
+        str | None, Option(help="blend, clusters or trees; by default cross-validation chooses.")
+    ] = None,
+    capacity: Annotated[
+        float, Option(min=0.001, max=100, help="The per cent of claims that can be investigated.")
+    ] = 5,
+    decisions: Annotated[bool, Option(help="Learn from the Review page's decisions too.")] = True,
+    clusters: Clusters = None,
+    beta: Beta = None,
+    partition: Partition = None,
+    include: Include = None,
+    exclude: Exclude = None,
+) -> None:
+    """Learn from past claims, say how well that would have worked, and save the model."""
+    from engine.detection.choice import RANKER_TITLES
+    from engine.detection.workload import ReviewSettings
+    from engine.output.decision_log import all_decisions
+    from engine.output.model_file import save_model
+    from engine.output.tables import check_destination
+    from engine.review.fitting import fit_model
+    from engine.review.queue import score_batch
+
+    check_destination(model, source.file, formats=None)
+    if report is not None:
+        check_destination(report, source.file, model, formats=("html",))
+    if ranker is not None and ranker not in RANKER_TITLES:
+        raise InputError(f'"{ranker}" is not a ranker: choose from {", ".join(RANKER_TITLES)}.')
+    made = all_decisions() if decisions else []
+    analysis = source.labelled_analysis().with_columns(include or [], exclude or [])
+    analysis = analysis.with_clustering(n_clusters=clusters, beta=beta, partition=partition)
+    analysis = analysis.changed(review=ReviewSettings(capacity / 100, ranker=ranker))
+    fitted = follow("Learning", fit_model(analysis, made))
+    save_model(fitted.model_under(analysis.review), model)
+    warn(analysis)
+    say(f"Saved the model to {model}. {fitted.model.ensemble.choice.sentence(ranker)}")
+    say(fitted.backtest.sentence(analysis.review, fitted.model.origin.noun).replace("**", ""))
+    say(f"{fitted.backtest.method} {fitted.decisions_sentence}".strip())
+    if report is not None:
+        from engine.output.report import report_html
+        from engine.output.tables import whole_file
+
+        batch = follow("Scoring", score_batch(analysis, fitted, made))
+        with status("Writing the report"), whole_file(report) as stream:
+            stream.write(report_html(analysis, fitted, batch, made))
+
+
+@takes_source
+def score(
+    source: File,
+    model: Annotated[Path, Option(help="A model that fit, or the Review page, has saved.")],
+    out: Out,
+) -> None:
+    """Write every claim with its cluster, risk and reasons, from a saved model."""
+    from engine.claims.checks import check_reading
+    from engine.claims.reader import read_cells
+    from engine.output.model_file import load_model
+    from engine.output.scored_claims import export_scored
+    from engine.output.tables import check_destination
+    from engine.review.drift import Drift
+
+    check_destination(out, source.file, model)
+    saved = load_model(model)
+    with status("Reading"):
+        claims = saved.schema.read(read_cells(source.file, saved.schema.options(source.options())))
+        table = saved.schema.table(claims)
+    scored = follow("Scoring", saved.score(table))
+    with status("Writing"):
+        export_scored(saved, claims, scored).save(out)
+    for finding in check_reading(claims):
+        say(str(finding))
+    if claims.sha256 == saved.origin.sha256:
+        say("The model learned from this very file: for scores that saw no label, use flag.")
+    say(f"Scored {len(claims):,} claims into {out}. {Drift.of(saved, table).sentence}")

@@ -1,0 +1,94 @@
+"""How a file became features, so that another can become the same ones."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from engine.claims.claims import Claims
+from engine.claims.column import spelling_keys
+from engine.claims.conform import ColumnFormat, conform
+from engine.claims.options import Kind, ReadOptions
+from engine.features.catalogue import Feature
+from engine.features.levels import is_categorical
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    features: dict[str, Feature]
+    categories: dict[str, pd.Index]  # of the features that have them
+    needed: list[ColumnFormat]
+    optional: list[ColumnFormat]  # shown if they are there
+    has_header: bool
+
+    @classmethod
+    def of(
+        cls,
+        claims: Claims,
+        features: Mapping[str, Feature],
+        table: pd.DataFrame,
+        optional: Iterable[str | None],
+    ) -> "Schema":
+        """`table` has the values of `features`."""
+        needed = {
+            name: ColumnFormat.of(claims, name) for f in features.values() for name in f.columns
+        }
+        categories = {n: table[n].cat.categories for n in features if is_categorical(table[n])}
+        for name, feature in features.items():
+            # An identifier that was made a feature counts as a number if all its cells were.
+            if feature.part == "value" and name not in categories:
+                column = feature.columns[0]
+                needed[column] = ColumnFormat.of(claims, column, Kind.NUMBER)
+        others = dict.fromkeys(name for name in optional if name and name not in needed)
+        return cls(
+            dict(features),
+            categories,
+            list(needed.values()),
+            [ColumnFormat.of(claims, name) for name in others],
+            claims.has_header,
+        )
+
+    def options(self, given: ReadOptions) -> ReadOptions:
+        """For finding another file's table."""
+        is_open = given.header_line is None and not self.has_header
+        return replace(given, header_line=0) if is_open else given
+
+    def read(self, cells: Claims) -> Claims:
+        return conform(cells, self.needed, self.optional)
+
+    def table(self, claims: Claims) -> pd.DataFrame:
+        """From what `read` gave. Known categories keep their codes, and new ones follow them."""
+        values = {}
+        for name, feature in self.features.items():
+            if name not in self.categories:
+                values[name] = feature.values(claims)
+            elif feature.part == "value":
+                values[name] = _extended(
+                    claims[feature.columns[0]].categories, self.categories[name]
+                )
+            else:
+                values[name] = _extended(feature.values(claims).array, self.categories[name])
+        return pd.DataFrame(values, copy=False)
+
+
+def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
+    ours, theirs = (
+        pd.Index(spelling_keys(pa.array(names, pa.string())), dtype="str")
+        for names in (known, values.categories)
+    )
+    places = ours.get_indexer(theirs)
+    if (places < 0).any():
+        # A spreadsheet drops a code's leading zeros.
+        bare = pd.Series(range(len(ours)), _without_zeros(ours))
+        bare = bare[~bare.index.duplicated(keep=False)].reindex(_without_zeros(theirs))
+        places = np.where(places < 0, bare.fillna(-1).to_numpy(np.int64), places)
+    is_new = places < 0
+    places[is_new] = len(known) + np.arange(is_new.sum())
+    codes = np.append(places, -1)[values.codes]
+    return pd.Series(pd.Categorical.from_codes(codes, known.append(values.categories[is_new])))
+
+
+def _without_zeros(keys: pd.Index) -> pd.Index:
+    return keys.str.replace(r"^0+(\d+)$", r"\1", regex=True)

@@ -1,0 +1,67 @@
+"""Which features of new claims are distributed otherwise than the model's were."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2, false_discovery_control
+
+from engine.kernels.tiles import Array
+from engine.review.model import Model
+
+# The customary limit for the population stability index.
+_NOTABLE = 0.1
+_SIGNIFICANCE = 0.01
+_FEWEST_EXPECTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    model: Model
+    counts: dict[str, Array]  # by feature: the new claims at each level, and last at unseen ones
+
+    @classmethod
+    def of(cls, model: Model, table: pd.DataFrame) -> "Drift":
+        counts = {
+            name: np.bincount(past.levels.codes(table[name]), minlength=len(past.levels) + 1)
+            for name, past in model.past.items()
+            # One week's claims are never spread over the months.
+            if model.schema.features[name].part != "month"
+        }
+        return cls(model, counts)
+
+    def __add__(self, other: "Drift") -> "Drift":
+        return Drift(self.model, {n: c + other.counts[n] for n, c in self.counts.items()})
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per feature, the most changed first."""
+        rows = [self._row(name, counts) for name, counts in self.counts.items()]
+        table = pd.DataFrame(rows, columns=["feature", "stability_index", "p", "largest_change"])
+        is_significant = false_discovery_control(table.pop("p").astype(float)) <= _SIGNIFICANCE
+        table.insert(1, "drifted", is_significant & (table["stability_index"] >= _NOTABLE))
+        return table.sort_values(["drifted", "stability_index"], ascending=False)
+
+    def _row(self, name: str, new: Array) -> tuple[str, float, float, str]:
+        past = self.model.past[name]
+        old = np.append(past.claims, 0)
+        before, now = old / old.sum(), new / new.sum()
+        level = int(np.abs(now - before).argmax())
+        what = past.levels.describe([level]) if level < len(past.levels) else "Values never seen"
+        change = f"{what}: {before[level]:.0%} of claims then, {now[level]:.0%} now"
+        # Levels too rare to test are pooled.
+        is_common = before * min(old.sum(), new.sum()) >= _FEWEST_EXPECTED
+        pooled = np.array([np.append(c[is_common], c[~is_common].sum()) for c in (old, new)])
+        shares = (pooled + 0.5) / (pooled + 0.5).sum(axis=1, keepdims=True)
+        index = float((np.diff(shares, axis=0) * np.diff(np.log(shares), axis=0)).sum())
+        # Among unchanged claims, the index times this size is near a chi-square.
+        size = 1 / (1 / old.sum() + 1 / new.sum())
+        return name, index, float(chi2.sf(index * size, max(1, is_common.sum()))), change
+
+    @property
+    def sentence(self) -> str:
+        names = self.table.query("drifted")["feature"].tolist()
+        if not names:
+            return "No feature has drifted from the claims that the model learned from."
+        listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
+        return f"Drifted from the claims that the model learned from: {listed}."

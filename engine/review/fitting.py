@@ -1,0 +1,97 @@
+"""From an analysis and the decisions so far, to a model and its backtest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.analysis import Analysis
+from engine.claims.decisions import Decision
+from engine.claims.exclusions import group_columns
+from engine.clustering.methods import BPW
+from engine.detection.ensemble import Ensemble, Learner
+from engine.detection.workload import ReviewSettings
+from engine.evaluation.metrics import count_table
+from engine.features.levels import Levels
+from engine.features.schema import Schema
+from engine.progress import Step, part_of
+from engine.review.backtest import Backtest, run_backtest
+from engine.review.history import History, history_of
+from engine.review.model import Model, Origin, Past
+from engine.settings import CLUSTERS
+
+# What a fit depends on, beside the decisions.
+FIT = (*CLUSTERS, "flag_rule")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    backtest: Backtest
+    learned: list[str]  # the keys of the decisions that became labels
+    decided_frauds: int
+    decisions_seen: int  # how long the history of decisions was
+
+    def model_under(self, settings: ReviewSettings) -> Model:
+        return replace(self.model, ranker=settings.ranker or self.model.ensemble.choice.ranker)
+
+    @property
+    def decisions_sentence(self) -> str:
+        if not self.learned:
+            return ""
+        return (
+            f"Decisions labelled {len(self.learned):,} of the claims learned from, "
+            f"{self.decided_frauds:,} of them as fraud. The backtest leaves them out, since the "
+            "queue chose them."
+        )
+
+
+def with_bpw(analysis: Analysis) -> Analysis:
+    """Only BPW K-means is saved in a model, whatever method the other pages show."""
+    if analysis.clustering.method == BPW:
+        return analysis
+    clustering = replace(analysis.clustering, method=BPW, option=None)
+    return replace(analysis, memo=dict(analysis.memo)).changed(clustering=clustering)
+
+
+def fit_model(analysis: Analysis, decisions: Sequence[Decision]) -> Iterator[Step[Fit]]:
+    analysis = with_bpw(analysis)
+    history = history_of(analysis, decisions)
+    everything = Learner(
+        history.claims, history.is_fraud, analysis.preparation, analysis.clustering, analysis.seed
+    )
+    is_labelled = history.is_fraud >= 0
+    undecided = np.flatnonzero(is_labelled & ~history.is_decided)
+    backtest = yield from part_of(
+        run_backtest(analysis, everything.take(undecided), undecided), 0, 0.45
+    )
+    ensemble = yield from part_of(everything.take(is_labelled).fit(), 0.45, 1)
+    model = _model(analysis, history, ensemble)
+    frauds = int(history.is_fraud[history.is_decided].sum())
+    yield Step(1.0, Fit(model, backtest, history.learned, frauds, len(decisions)))
+
+
+def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
+    claims, table = analysis.claims, history.claims.table
+    roles = replace(analysis.roles, amount=analysis.amount)
+    used = {*analysis.space.encoders, *ensemble.inputs.features}
+    features = {name: analysis.offered[name] for name in analysis.features if name in used}
+    past = {}
+    for name in features:
+        levels = Levels.fit(table[name])
+        codes = levels.codes(table[name])
+        outcomes = count_table(codes, history.is_fraud, len(levels), 2)
+        past[name] = Past(levels, outcomes, np.bincount(codes, minlength=len(levels)))
+    assert analysis.outcome is not None
+    n_claims, flags = int((history.is_fraud >= 0).sum()), analysis.flags.clusters["flagged"]
+    return Model(
+        Origin(claims.name, claims.sha256, analysis.outcome.noun, n_claims, len(history.learned)),
+        roles,
+        Schema.of(claims, features, table, [roles.amount, *group_columns(claims).values()]),
+        analysis.model.as_centres(),
+        (flags.index[flags] - 1).tolist(),
+        analysis.descriptions,
+        ensemble,
+        ensemble.choice.ranker,
+        past,
+    )

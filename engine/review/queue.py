@@ -1,0 +1,132 @@
+"""The claims that wait for an investigation, scored, and the top of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis import Analysis
+from engine.claims.claims import Claims
+from engine.claims.decisions import ClaimKeys, Decision, Status
+from engine.claims.exclusions import group_columns
+from engine.detection.workload import ReviewSettings
+from engine.evaluation.uncertainty import exact_interval
+from engine.kernels.tiles import Array
+from engine.progress import Step, part_of
+from engine.review.backtest import known_amounts
+from engine.review.drift import Drift
+from engine.review.fitting import Fit
+from engine.review.model import Model, Scored
+
+_AGE_BANDS = {"Under 25": 25, "25 to 34": 35, "35 to 49": 50, "50 to 64": 65, "65 and over": np.inf}
+_MOST_GROUPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """A file's scored claims. Those whose label the model saw are not waiting."""
+
+    model: Model
+    keys: ClaimKeys
+    table: pd.DataFrame
+    scored: Scored
+    waiting: Array  # rows
+    n_learned: int  # decided claims of this file that became labels
+
+    @property
+    def claims(self) -> Claims:
+        return self.keys.claims
+
+    @cached_property
+    def amounts(self) -> Array | None:
+        name = self.model.roles.amount
+        has_amounts = name is not None and name in self.claims
+        return known_amounts(self.claims[str(name)].values) if has_amounts else None
+
+    @cached_property
+    def drift(self) -> Drift:
+        return Drift.of(self.model, self.table.take(self.waiting))
+
+    def decide(self, row: int, status: Status, note: str) -> Decision:
+        label, origin = str(self.model.roles.label), self.model.origin
+        return self.keys.decide(row, status, note, label, origin.sha256)
+
+
+def score_batch(
+    analysis: Analysis, fit: Fit, decisions: Sequence[Decision]
+) -> Iterator[Step[Batch]]:
+    """The analysis's new claims, or else those of its own that were never investigated."""
+    model, new = fit.model_under(analysis.review), analysis.new_claims
+    is_own = new is None or (new.sha256, new.sheets) == (
+        analysis.claims.sha256,
+        analysis.claims.sheets,
+    )
+    claims = analysis.claims if new is None or is_own else model.schema.read(new)
+    keys, table = ClaimKeys(claims, model.roles.claim_id), model.schema.table(claims)
+    is_waiting = analysis.is_fraud < 0 if is_own else np.ones(len(claims), bool)
+    labels = set(fit.learned)
+    learned = list(keys.histories([decision for decision in decisions if decision.key in labels]))
+    is_waiting[learned] = False
+    scored = yield from part_of(model.score(table), 0, 1)
+    yield Step(1.0, Batch(model, keys, table, scored, np.flatnonzero(is_waiting), len(learned)))
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    batch: Batch
+    settings: ReviewSettings
+
+    @cached_property
+    def rows(self) -> Array:
+        """In the order to investigate them, cut at capacity."""
+        waiting, amounts = self.batch.waiting, self.batch.amounts
+        risks = self.batch.scored.scores.values[waiting]
+        order = self.settings.order(risks, None if amounts is None else amounts[waiting])
+        return np.asarray(waiting[order[: self.settings.investigations(len(waiting))]])
+
+    @property
+    def expected_frauds(self) -> float:
+        return float(self.batch.scored.scores.values[self.rows].sum())
+
+    def listing(
+        self, histories: dict[int, list[Decision]], most: int | None = None
+    ) -> pd.DataFrame:
+        """Indexed by row of the file."""
+        batch, rows = self.batch, self.rows[:most]
+        latest = [histories[row][-1] if row in histories else None for row in rows.tolist()]
+        risks = batch.scored.scores.values[rows]
+        columns = {
+            "claim": [batch.keys.title(row) for row in rows.tolist()],
+            "decision": [str(made.status) if made else "" for made in latest],
+            "risk": risks,
+        }
+        if batch.amounts is not None:
+            losses = (risks * batch.amounts[rows]).round(2)
+            columns |= {"amount": batch.amounts[rows], "expected_loss": losses}
+        columns |= {
+            "cluster": batch.scored.clusters[rows] + 1,
+            "reasons": batch.scored.scores.reasons(rows).array,
+            "note": [made.note if made else "" for made in latest],
+        }
+        return pd.DataFrame(columns, rows)
+
+    def rates_by_group(self) -> pd.DataFrame:
+        """The share of the waiting claims that are queued, by sex and by age band."""
+        claims, waiting, tables = self.batch.claims, self.batch.waiting, []
+        is_queued = pd.Series(np.isin(waiting, self.rows))
+        for attribute, name in group_columns(claims).items():
+            groups = claims[name].categories
+            if attribute == "age" and claims[name].values.dtype == np.float64:
+                edges = [1, *_AGE_BANDS.values()]
+                groups = pd.cut(claims[name].values, edges, False, list(_AGE_BANDS)).array
+            if len(groups.categories) <= _MOST_GROUPS:
+                counts = is_queued.groupby(groups[waiting]).agg(claims="size", queued="sum")
+                tables.append(counts.rename(index=lambda group, n=name: f"{n}: {group}"))
+        if not tables:
+            return pd.DataFrame()
+        table = pd.concat(tables)
+        table["rate"] = table["queued"] / table["claims"]
+        table["rate_low"], table["rate_high"] = exact_interval(table["queued"], table["claims"])
+        return table.reset_index(names="group")

@@ -1,0 +1,34 @@
+"""Everything that an analyst can set, and what each stage of an analysis depends on."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from engine.claims.roles import Roles
+from engine.detection.flags import FlagRule
+from engine.detection.workload import ReviewSettings
+from engine.evaluation.cluster_model import ClusterSettings
+from engine.features.space import PLAIN_KMEANS, Preparation
+from engine.geo.areas import MapSettings
+
+# Each includes those before it.
+ROLES = ("claims", "roles")
+DATA = (*ROLES, "features", "seed")
+SPACE = (*DATA, "preparation")
+CLUSTERS = (*SPACE, "clustering")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Settings:
+    roles: Roles
+    features: tuple[str, ...] = ()
+    preparation: Preparation = Preparation("z-score", "file")
+    clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
+    flag_rule: FlagRule = FlagRule()
+    map_settings: MapSettings = MapSettings()
+    review: ReviewSettings = ReviewSettings()
+    seed: int = 0
+
+    def key(self, depends_on: tuple[str, ...]) -> Any:
+        """A value that changes exactly when one of these does."""
+        return attrgetter(*depends_on)(self)

@@ -1,0 +1,50 @@
+"""One claim of the queue: why it is there, and what the analyst decides about it."""
+
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.claims.decisions import Decision, Status
+from engine.output import decision_log
+from engine.review.precedents import precedent_table
+from engine.review.queue import Batch
+from pages.components import state
+from pages.components.text import plain
+
+_LONGEST_NOTE = 10_000
+
+
+def show(batch: Batch, row: int, history: list[Decision]) -> None:
+    scored, note_key = batch.scored, f"note_{batch.claims.sha256[:8]}_{row}"
+
+    def decide(status: Status) -> None:
+        with state.refusal_shown():
+            decision_log.record(batch.decide(row, status, st.session_state[note_key].strip()))
+            st.session_state[note_key] = ""
+
+    cluster = int(scored.clusters[row])
+    with st.form("decision", enter_to_submit=False):
+        st.markdown(f"**{plain(batch.keys.title(row))}**: risk {scored.scores.values[row]:.0%}")
+        st.markdown("\n".join(f"- {plain(reason)}" for reason in scored.scores.reasons_of(row)))
+        st.caption(
+            f"**Cluster {cluster + 1}{', flagged' * bool(scored.flagged[row])}.** "
+            + plain(batch.model.descriptions[cluster])
+        )
+        st.text_input(
+            "Note",
+            key=note_key,
+            max_chars=_LONGEST_NOTE,
+            placeholder="Note",
+            label_visibility="collapsed",
+        )
+        with st.container(horizontal=True):
+            for status in Status:
+                st.form_submit_button(status.capitalize(), on_click=decide, args=(status,))
+        for made in reversed(history):
+            when = decision_log.local_time(made.made_at)
+            st.caption(f"**{made.status.capitalize()}**, {when}. {plain(made.note)}")
+
+
+def beside_precedents(analysis: Analysis, batch: Batch, row: int) -> None:
+    st.markdown("**This claim, and the past claims most like it**, leading features first")
+    table = precedent_table(analysis, batch, row)
+    st.dataframe(table, height="content", placeholder="")

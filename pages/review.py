@@ -1,0 +1,43 @@
+"""What do I investigate this week, and what did I decide?"""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.clustering.methods import BPW
+from engine.review.fitting import FIT, fit_model
+from pages.components import (
+    backtest_tab,
+    controls,
+    history_tab,
+    jobs,
+    queue_tab,
+    review_controls,
+    role_controls,
+    state,
+    workspace,
+)
+from pages.components.text import plain
+
+analysis = state.require_analysis()
+role_controls.require_label(analysis)
+decisions = workspace.decisions()
+fit = jobs.result(
+    jobs.ensure(workspace.FIT_JOB, analysis, FIT, partial(fit_model, analysis, decisions)),
+    "Learning from the past claims, and testing that on the latest of them",
+)
+
+st.markdown(fit.backtest.sentence(analysis.review, plain(fit.model.origin.noun)))
+st.caption(
+    plain(f"{fit.backtest.method} {fit.decisions_sentence}")
+    + " The clusters here are BPW K-means'." * (analysis.clustering.method != BPW)
+)
+review_controls.settings(analysis, fit, len(decisions))
+views = {
+    "Queue": partial(queue_tab.queue, analysis, fit, decisions),
+    "Backtest": partial(backtest_tab.show, analysis, fit),
+    "Drift and fairness": partial(queue_tab.checks, analysis, fit, decisions),
+    "History": partial(history_tab.show, analysis, decisions),
+    "Report and model": partial(queue_tab.downloads, analysis, fit, decisions),
+}
+controls.tabs("review_tab", views)

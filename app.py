@@ -16,6 +16,7 @@ def main() -> None:
             st.Page("pages/tune.py", title="Tune"),
             st.Page("pages/clusters.py", title="Clusters"),
             st.Page("pages/hotspots.py", title="Hotspots"),
+            st.Page("pages/narratives.py", title="Narratives"),
         ],
         "Evaluate": [
             st.Page("pages/compare.py", title="Compare"),

@@ -104,6 +104,14 @@ class Visitor:
         self.page.get_by_text(path.name).nth(1).wait_for()
         self.settle()
 
+    def score(self, path: Path) -> None:
+        """On the Review page."""
+        self.click("button", "Score new claims")
+        self.page.locator("input[type=file]").set_input_files(path)
+        self.page.get_by_text(f"waiting in {path.name}").wait_for()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
     def slider(self, key: str) -> Locator:
         return self.page.locator(f".st-key-{key} input[type=range]")
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from engine.clustering.bpw_kmeans import BPWKMeans
     from engine.clustering.fuzzy_cmeans import FuzzyCMeans
     from engine.clustering.medoids import CLARA, CLARANS, KMedoids
+    from engine.clustering.sdk_means import SDKMeans
     from engine.clustering.swarm_fcm import PSOFCM, SSAFCM
     from engine.evaluation.paper_sweep import sweep
     from engine.evaluation.separation import silhouette_score
@@ -24,6 +25,7 @@ __all__ = [
     "BPWKMeans",
     "FuzzyCMeans",
     "KMedoids",
+    "SDKMeans",
     "read_claims",
     "silhouette_score",
     "sweep",
@@ -34,6 +36,7 @@ _HOMES = {
     "FuzzyCMeans": "clustering.fuzzy_cmeans",
     **dict.fromkeys(("SSAFCM", "PSOFCM"), "clustering.swarm_fcm"),
     **dict.fromkeys(("KMedoids", "CLARA", "CLARANS"), "clustering.medoids"),
+    "SDKMeans": "clustering.sdk_means",
     "read_claims": "claims.reader",
     "silhouette_score": "evaluation.separation",
     "sweep": "evaluation.paper_sweep",

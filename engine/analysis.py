@@ -5,7 +5,7 @@ again only when something it depends on has changed.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from engine.claims.roles import Roles, carry_over_roles, propose_roles
 from engine.claims.splits import Twins, find_twins, sample_rows
 from engine.clustering.bpw_kmeans import bpw_weights
 from engine.clustering.methods import BPW
+from engine.clustering.sdk_means import SDKMeans
 from engine.detection.descriptions import describe_clusters
 from engine.detection.flags import Flags, flag_by_fraud_rate, flag_unusual
 from engine.detection.risk import score_risk
@@ -35,11 +36,12 @@ from engine.features.dataset import Dataset
 from engine.features.encodings import encodings_for
 from engine.features.rankers import Training, rankers_for
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.topics import Corpus, TopicModel
 from engine.geo.areas import Areas, MapSettings, find_areas
 from engine.geo.placing import Placement, place_claims
 from engine.kernels.tiles import Array
 from engine.progress import Step
-from engine.settings import CLUSTERS, DATA, ROLES, SPACE, Settings
+from engine.settings import CLUSTERS, DATA, ROLES, SPACE, TEXTS, TOPICS, Settings
 from engine.stages import stage
 
 MOST_CLUSTERS = 32
@@ -107,13 +109,24 @@ class Analysis(Settings):
         added, removed = (
             {self.claims[name].name for name in names} for names in (include, exclude)
         )
-        features = [
+        # Of the description, what is added is its topic.
+        return self.with_features(
             name
             for name, feature in self.offered.items()
-            if (name in self.features or added & set(feature.columns))
-            and not removed & set(feature.columns)
-        ]
-        return self.changed(features=tuple(features))
+            if not removed & set(feature.columns)
+            and (
+                name in self.features
+                or (added & set(feature.columns) and feature != Feature((str(self.roles.text),)))
+            )
+        )
+
+    def with_features(self, names: Iterable[str | None]) -> "Analysis":
+        chosen = set(names)
+        return self.changed(features=tuple(name for name in self.offered if name in chosen))
+
+    def with_topic_feature(self, is_used: bool) -> "Analysis":
+        others = [name for name in self.features if name != self.topic_feature]
+        return self.with_features([*others, self.topic_feature] if is_used else others)
 
     def with_flagged(self, numbers: list[int]) -> "Analysis":
         """With exactly these clusters flagged, overruling the rule where it disagrees."""
@@ -125,7 +138,9 @@ class Analysis(Settings):
     def recast(self, claims: Claims, roles: Roles) -> "Analysis":
         """The same work with other roles. A new label starts afresh."""
         fresh = Analysis.start(claims, roles, self.seed)
-        fresh = replace(fresh, review=self.review, new_claims=self.new_claims)
+        fresh = replace(
+            fresh, review=self.review, n_topics=self.n_topics, new_claims=self.new_claims
+        )
         if roles.label != self.roles.label or fresh.n_classes != self.n_classes:
             return fresh
 
@@ -209,6 +224,35 @@ class Analysis(Settings):
         return excluded_features(self.offered, self.exclusions)
 
     @stage(*ROLES)
+    def topic_feature(self) -> str | None:
+        return next((name for name, f in self.offered.items() if f.part == "topic"), None)
+
+    @property
+    def topics_in_use(self) -> int | None:
+        """The number of topics matters to the clusters only while the topic is a feature."""
+        return self.n_topics if self.n_topics and self.topic_feature in self.features else None
+
+    @property
+    def in_use(self) -> dict[str, Feature]:
+        return {
+            name: replace(feature, topics=self.topics) if feature.part == "topic" else feature
+            for name, feature in self.offered.items()
+            if name in self.features
+        }
+
+    @stage(*TEXTS)
+    def corpus(self) -> Corpus:
+        return Corpus.of(self.claims[str(self.roles.text)])
+
+    @stage(*TEXTS)
+    def topic_search(self) -> SDKMeans:
+        return self.corpus.search(self.seed)
+
+    @stage(*TOPICS)
+    def topics(self) -> TopicModel:
+        return self.corpus.topics(self.n_topics or len(self.topic_search.seeds_), self.seed)
+
+    @stage(*ROLES)
     def placement(self) -> Placement:
         return place_claims(self.claims, self.roles)
 
@@ -230,7 +274,7 @@ class Analysis(Settings):
                 "There is no feature to cluster on: choose one, or add columns that are neither "
                 "identifiers, free text nor constant."
             )
-        values = {name: self.offered[name].values(self.claims) for name in self.features}
+        values = {name: feature.values(self.claims) for name, feature in self.in_use.items()}
         return Dataset(pd.DataFrame(values, copy=False), classes, self.n_classes, self.twins.groups)
 
     @stage(*DATA)

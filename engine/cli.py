@@ -23,6 +23,7 @@ for command in (
     prepare.inspect,
     explore.flag,
     explore.hotspots,
+    explore.narratives,
     evaluate.compare,
     evaluate.experiment,
     models.fit,

@@ -13,9 +13,12 @@ from engine.geo.areas import MapSettings
 
 # Each includes those before it.
 ROLES = ("claims", "roles")
-DATA = (*ROLES, "features", "seed")
+DATA = (*ROLES, "features", "topics_in_use", "seed")
 SPACE = (*DATA, "preparation")
 CLUSTERS = (*SPACE, "clustering")
+
+TEXTS = (*ROLES, "seed")
+TOPICS = (*TEXTS, "n_topics")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +30,7 @@ class Settings:
     flag_rule: FlagRule = FlagRule()
     map_settings: MapSettings = MapSettings()
     review: ReviewSettings = ReviewSettings()
+    n_topics: int | None = None  # None lets the Davies-Bouldin index choose
     seed: int = 0
 
     def key(self, depends_on: tuple[str, ...]) -> Any:

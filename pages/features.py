@@ -24,10 +24,6 @@ def keep_top(before: Analysis, count: int) -> Analysis:
     return before.changed(preparation=replace(before.preparation, top_n=top_n))
 
 
-def choose(before: Analysis, names: list[str]) -> Analysis:
-    return before.changed(features=tuple(name for name in before.offered if name in names))
-
-
 ranking, encoding, top = st.columns(3, gap="large")
 with ranking:
     controls.choice(
@@ -73,7 +69,7 @@ with chooser:
         f"**{len(analysis.features)} of {len(analysis.offered)} features in use**",
         "features",
         list(analysis.features),
-        choose,
+        Analysis.with_features,
         options=list(analysis.offered),
         wrap=True,
     )

@@ -27,9 +27,10 @@ fit = jobs.result(
     "Learning from the past claims, and testing that on the latest of them",
 )
 
+choice = fit.model.ensemble.choice.sentence(analysis.review.ranker)
 st.markdown(fit.backtest.sentence(analysis.review, plain(fit.model.origin.noun)))
 st.caption(
-    plain(f"{fit.backtest.method} {fit.decisions_sentence}")
+    plain(f"{fit.backtest.method} {fit.decisions_sentence} {choice}")
     + " The clusters here are BPW K-means'." * (analysis.clustering.method != BPW)
 )
 review_controls.settings(analysis, fit, len(decisions))

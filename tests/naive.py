@@ -123,3 +123,47 @@ def cfs_merit(columns, classes):
     relevance = np.mean([symmetrical_uncertainty(column, classes) for column in columns])
     pairs = [symmetrical_uncertainty(a, b) for at, a in enumerate(columns) for b in columns[:at]]
     return k * relevance / np.sqrt(k + k * (k - 1) * np.mean(pairs or [0]))
+
+
+def sdk_seeds(X, n_clusters):
+    """X is dense, with rows of length 1."""
+    distances = 1 - X @ X.T
+    mean = distances[~np.eye(len(X), dtype=bool)].mean()
+    densities = (distances < mean / 2).sum(axis=1)
+    seeds = []
+    while len(seeds) < n_clusters:
+        others = [row for row in range(len(X)) if (distances[row, seeds] > 1e-6).all()]
+        seeds.append(max(others, key=lambda r: (distances[r, seeds].sum().round(6), densities[r])))
+    return seeds
+
+
+def cosine_kmeans(X, seeds):
+    centres, labels = X[seeds], None
+    while True:
+        cosines = X @ centres.T
+        found = np.where(cosines.any(axis=1), cosines.argmax(axis=1), -1)
+        if np.array_equal(found, labels):
+            return labels, centres
+        labels = found
+        centres = np.array([X[labels == cluster].mean(axis=0) for cluster in range(len(seeds))])
+        centres /= np.linalg.norm(centres, axis=1, keepdims=True)
+
+
+def sdk_choice(X):
+    """The k that the paper's rule chooses, and the Davies-Bouldin index of each k tried."""
+    indexes = {}
+    for k in range(2, int(np.sqrt(len(X))) + 1):
+        labels, centres = cosine_kmeans(X, sdk_seeds(X, k))
+        scatter = [(1 - X[labels == c] @ centres[c]).mean() for c in range(k)]
+        ratios = [
+            max(
+                (scatter[a] + scatter[b]) / (1 - centres[a] @ centres[b])
+                for b in range(k)
+                if b != a
+            )
+            for a in range(k)
+        ]
+        indexes[k] = np.mean(ratios)
+        if k - min(indexes, key=indexes.get) == 3:
+            break
+    return min(indexes, key=indexes.get), indexes

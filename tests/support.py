@@ -4,7 +4,11 @@ import numpy as np
 
 from engine import read_claims
 from engine.analysis import Analysis
+from engine.claims.options import ReadOptions
+from engine.claims.reader import read_cells
 from engine.claims.roles import propose_roles
+from engine.output.scored_claims import export_scored
+from engine.progress import finish
 
 
 def skewed(generator, n_rows, n_columns):
@@ -22,3 +26,17 @@ def as_csv(table):
 def analyse(table, label="fraud", positive=None, seed=0):
     claims = read_claims(as_csv(table))
     return Analysis.start(claims, propose_roles(claims).labelled(label, positive), seed)
+
+
+def cells(content, **options):
+    """A table or a file's bytes, as new claims that are yet to be read."""
+    content = content if isinstance(content, bytes) else as_csv(content)
+    return read_cells(content, ReadOptions(**options))
+
+
+def scored(model, content, **options):
+    """The columns that `score` adds."""
+    claims = model.schema.read(cells(content, **options))
+    result = finish(model.score(model.schema.table(claims)))
+    table = export_scored(model, claims, result).table.iloc[:, -4:]
+    return table.assign(risk_score=result.scores.values)

@@ -2,8 +2,8 @@
 
 import sys
 
-from benchmarks.replications import classifiers, clusterers
+from benchmarks.replications import classifiers, clusterers, narratives
 
-for module in (clusterers, classifiers):
+for module in (clusterers, classifiers, narratives):
     if "".join(sys.argv[1:]) in module.__name__:
         module.main()

@@ -54,7 +54,7 @@ ROLE_KINDS: dict[str, tuple[Kind, ...]] = {
     "claim_id": _CODES,
     "date": (Kind.DATE,),
     "amount": (Kind.NUMBER,),
-    "text": (Kind.TEXT, Kind.CATEGORY),
+    "text": _WORDS,
     "latitude": (Kind.NUMBER,),
     "longitude": (Kind.NUMBER,),
     "zip": _CODES,

@@ -35,7 +35,7 @@ def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins
         # Then only an identifier can show that two equal rows are one claim.
         content = [column for column in claims.columns.values() if column.name != label]
     same_content = rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content)
-    same_id = rows if claim_id is None else _first_with_id(claims[claim_id])
+    same_id = rows if claim_id is None else first_with_id(claims[claim_id])
     groups = _joined(same_content, same_id)
     # Rows of one policy or customer resemble each other too, whichever column is the claim id.
     for column in claims.columns.values():
@@ -44,13 +44,14 @@ def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins
             and column.kind == Kind.IDENTIFIER
             and suggests(column.name, "owned id")
         ):
-            wider = _joined(_first_with(groups), _first_with_id(column))
+            wider = _joined(_first_with(groups), first_with_id(column))
             if np.bincount(wider).max() <= _LARGEST_GROUP_SHARE * len(rows):
                 groups = wider
     return Twins(groups, np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows))
 
 
-def _first_with_id(column: Column) -> Array:
+def first_with_id(column: Column) -> Array:
+    """For each row, the first row with its id. A blank is no id."""
     ids = column.values.astype("str").str.lower()
     first = _first_with(pd.factorize(ids, use_na_sentinel=False)[0])
     return np.where(ids.isna() | ids.isin(MISSING_VALUES), np.arange(len(ids)), first)

@@ -11,6 +11,7 @@ from engine.clustering import borrowed
 from engine.clustering.borrowed import NearestLabelled
 from engine.clustering.fuzzy_cmeans import FuzzyCMeans, choose_fuzzifier
 from engine.clustering.medoids import CLARA, CLARANS, KMedoids
+from engine.clustering.sdk_means import SDKMeans
 from engine.clustering.swarm_fcm import PSOFCM, SSAFCM
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from engine.kernels.tiles import Array
@@ -72,6 +73,9 @@ METHODS = {
     "kmeans++": Method("K-means++", _kmeans),
     "fcm": _fuzzy("FCM", FuzzyCMeans),
     "pso-fcm": _fuzzy("PSO-FCM", PSOFCM),
+    "sdk": Method(
+        "SDK-means++", lambda r: SDKMeans(r.n_clusters, random_state=r.seed, empty_label=0)
+    ),
     "kmedoids": _medoids("K-medoids", KMedoids, 8_000),
     "clara": _medoids("CLARA", CLARA, MOST_FITTING_ROWS),
     "clarans": _medoids("CLARANS", CLARANS, 8_000),

@@ -1,5 +1,6 @@
-"""The commands that find suspicious groups and places."""
+"""The commands that find suspicious groups, places and stories."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -69,3 +70,35 @@ def hotspots(
     warn(analysis)
     say(survey.coverage)
     say(found.sentence)
+
+
+@takes_source
+def narratives(
+    source: Source,
+    text: Annotated[str, Option(help="The column that describes each claim.")],
+    out: Out,
+    clusters: Annotated[
+        int | None, Option(min=2, max=1000, help="The number of topics; by default it is chosen.")
+    ] = None,
+    copies: Annotated[
+        Path | None, Option(help="Also write the claims that share a story here.")
+    ] = None,
+) -> None:
+    """Write every claim with the topic of its description."""
+    from engine.output.narratives import find_narratives
+    from engine.output.tables import check_destination
+
+    check_destination(out, source.file)
+    if copies is not None:
+        check_destination(copies, source.file, out)
+    analysis = source.analysis()
+    roles = replace(analysis.roles, text=analysis.claims[text].name)
+    found = follow("Clustering", find_narratives(replace(analysis, roles=roles, n_topics=clusters)))
+    with status("Writing"):
+        found.export().save(out)
+        if copies is not None:
+            found.export_copies().save(copies)
+    warn(analysis)
+    say(found.sentence)
+    for topic in found.table.itertuples():
+        say(f"Topic {topic.topic}, {topic.claims:,} claims: {topic.terms}")

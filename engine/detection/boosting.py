@@ -10,7 +10,6 @@ import xgboost
 
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels, is_categorical
-from engine.features.logistic import fit_logistic
 from engine.kernels.tiles import Array
 
 # Shallow trees suit few claims and weak signs; deep ones find interactions.
@@ -101,11 +100,8 @@ class Growth:
         return np.asarray(self.booster.predict(self._held_out[0], output_margin=True))
 
 
-def calibrated_loss(log_odds: Array, is_fraud: Array) -> float:
-    """The log loss once the log-odds are rescaled, as they will be. Overconfidence costs nothing."""
-    intercept, [slope] = fit_logistic(log_odds[None].astype(np.float32), is_fraud, np.ones(1), True)
-    rescaled = intercept + slope * log_odds
-    return float((np.logaddexp(0, rescaled) - is_fraud * rescaled).mean())
+def log_loss(log_odds: Array, is_fraud: Array) -> float:
+    return float((np.logaddexp(0, log_odds) - is_fraud * log_odds).mean())
 
 
 class Trial:
@@ -122,7 +118,7 @@ class Trial:
 
     def measure(self) -> None:
         log_odds = np.concatenate([fold.held_out_log_odds() for fold in self.folds], dtype=float)
-        if (loss := calibrated_loss(log_odds, self._is_fraud)) < self._best_loss:
+        if (loss := log_loss(log_odds, self._is_fraud)) < self._best_loss:
             self.best_rounds, self._best_loss, self.log_odds = self.folds[0].rounds, loss, log_odds
 
 

@@ -184,7 +184,7 @@ class Learner:
 
         log_odds, growths = zip(*run_all(start, splits), strict=True)
         of_clusters, *of_linear = np.concatenate(log_odds, axis=1)
-        best = int(np.argmin([boosting.calibrated_loss(each, is_fraud) for each in of_linear]))
+        best = int(np.argmin([boosting.log_loss(each, is_fraud) for each in of_linear]))
         trials = [Trial(folds, is_fraud) for folds in zip(*growths, strict=True)]
         while growing := [trial for trial in trials if trial.is_growing]:
             run_all(Growth.grow, [fold for trial in growing for fold in trial.folds])

@@ -70,7 +70,7 @@ def f_measure(judged: Array) -> Array:
     return np.asarray((scores * in_class[..., 0, :]).sum(-1) / judged.sum((-2, -1)))
 
 
-def _pair_counts(judged: Array) -> tuple[Array, Array, Array, Array]:
+def pair_counts(judged: Array) -> tuple[Array, Array, Array, Array]:
     """Pairs of rows: in one cell, in one cluster, in one class, and in all."""
 
     def pairs(counts: Array) -> Array:
@@ -82,12 +82,12 @@ def _pair_counts(judged: Array) -> tuple[Array, Array, Array, Array]:
 
 
 def rand_index(_fitted: Array, judged: Array) -> Array:
-    in_both, in_cluster, in_class, every = _pair_counts(judged)
+    in_both, in_cluster, in_class, every = pair_counts(judged)
     return _ratio(every + 2 * in_both - in_cluster - in_class, every, 1.0)
 
 
 def adjusted_rand_index(_fitted: Array, judged: Array) -> Array:
-    in_both, in_cluster, in_class, every = _pair_counts(judged)
+    in_both, in_cluster, in_class, every = pair_counts(judged)
     expected = _ratio(in_cluster * in_class, every)
     return _ratio(in_both - expected, (in_cluster + in_class) / 2 - expected, 1.0)
 

@@ -1,4 +1,4 @@
-"""The features that a file offers: its columns, and what its dates imply."""
+"""The features that a file offers: its columns, and what its dates and descriptions imply."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +12,7 @@ from engine.claims.layout import unique_names
 from engine.claims.numbers import plain_numbers
 from engine.claims.options import Kind
 from engine.claims.roles import Roles
+from engine.features.topics import TopicModel
 
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -22,7 +23,8 @@ class Feature:
     """One feature, however many columns its encoding takes."""
 
     columns: tuple[str, ...]
-    part: Literal["value", "weekday", "month", "hour", "year", "days"] = "value"
+    part: Literal["value", "weekday", "month", "hour", "year", "days", "topic"] = "value"
+    topics: TopicModel | None = None  # of a "topic", once it is in use
 
     @property
     def title(self) -> str:
@@ -33,6 +35,8 @@ class Feature:
     def values(self, claims: Claims) -> pd.Series:
         """Numbers (float64) or categories, missing where unknown."""
         column = claims[self.columns[0]]
+        if self.topics is not None:
+            return pd.Series(self.topics.categories(column.written))
         if self.part == "value":
             if column.kind in (Kind.NUMBER, Kind.CATEGORY):
                 return column.values
@@ -59,7 +63,7 @@ def offered_features(claims: Claims, roles: Roles) -> dict[str, Feature]:
         if name == roles.label:
             continue
         if column.kind != Kind.DATE:
-            features.append(Feature((name,)))
+            features += [Feature((name,)), *[Feature((name,), "topic")] * (name == roles.text)]
         elif name == roles.date:
             features += [Feature((name,), "weekday"), Feature((name,), "month")]
             if column.values.dt.hour.nunique() > 2:
@@ -79,7 +83,7 @@ def excluded_features(
     features: dict[str, Feature], exclusions: dict[str, Exclusion]
 ) -> dict[str, str]:
     """The features that are left out by default, each with its column's reason."""
-    return {
+    reasons = {
         name: exclusions[column].reason
         for name, feature in features.items()
         for column in feature.columns
@@ -87,3 +91,8 @@ def excluded_features(
         if column in exclusions
         and (feature.part != "days" or exclusions[column].cause != "constant")
     }
+    for name, feature in features.items():
+        exclusion = exclusions.get(feature.columns[0])
+        if feature.part == "topic" and (exclusion is None or exclusion.cause != "leak"):
+            reasons[name] = "Add it if the text is written before any investigation."
+    return reasons

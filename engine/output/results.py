@@ -140,6 +140,11 @@ def settings_table(analysis: Analysis) -> pd.DataFrame:
             if weighting.learned
             else [("Beta", weighting.beta), ("Partition", weighting.partition)]
         ),
+        *(
+            [("Topics", len(analysis.topics.topics))]
+            if analysis.topic_feature in analysis.features
+            else []
+        ),
         ("Seed", analysis.seed),
     ]
     if outcome is None:

@@ -75,7 +75,7 @@ def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
     claims, table = analysis.claims, history.claims.table
     roles = replace(analysis.roles, amount=analysis.amount)
     used = {*analysis.space.encoders, *ensemble.inputs.features}
-    features = {name: analysis.offered[name] for name in analysis.features if name in used}
+    features = {name: feature for name, feature in analysis.in_use.items() if name in used}
     past = {}
     for name in features:
         levels = Levels.fit(table[name])

@@ -30,8 +30,7 @@ def history_of(analysis: Analysis, decisions: Sequence[Decision]) -> History:
     by_row = ClaimKeys(analysis.claims, analysis.roles.claim_id).histories(decisions)
     own = {row: made[-1] for row, made in by_row.items() if made[-1].status != Status.IN_PROGRESS}
     placed = {decision.key for made in by_row.values() for decision in made}
-    features = {name: analysis.offered[name] for name in analysis.features}
-    schema = Schema.of(analysis.claims, features, dataset.table, ())
+    schema = Schema.of(analysis.claims, analysis.in_use, dataset.table, ())
     names = [form.name for form in schema.needed]
     others = [
         decision

@@ -83,12 +83,12 @@ def show(analysis: Analysis, fit: Fit) -> None:
         )
         _money_settings(analysis)
     with rankers:
-        st.markdown(fit.model.ensemble.choice.sentence(review.ranker))
+        st.markdown("**The three rankers**, on the backtest's claims")
         number = st.column_config.NumberColumn
         st.dataframe(
             backtest.by_ranker(review),
             column_config={
-                "_index": "In the backtest",
+                "_index": "Ranker",
                 "roc_auc": number("ROC AUC", format="%.3f"),
                 "precision": number("Average precision", format="%.3f"),
                 "hit_rate": number("Hit rate", format="percent", help="At your capacity."),

@@ -1,6 +1,7 @@
 """The Review page's tabs on the claims that wait: the queue, its checks, and the downloads."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -31,25 +32,21 @@ def _batch(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> Batch:
 def _require_waiting(batch: Batch) -> None:
     if not len(batch.waiting):
         st.info(
-            f"Every claim in {plain(batch.claims.name)} has an outcome. Upload new claims on the "
-            "Queue tab: they need the same columns, but no label.",
+            f"Every claim in {plain(batch.claims.name)} has an outcome, so none is waiting. Upload "
+            "this week's under **Score new claims**.",
             icon=":material/info:",
         )
         st.stop()
 
 
 def queue(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
-    # The picker stands below the queue, but must be there even when the queue cannot be.
-    listed, picker = st.container(), st.container()
-    with picker:
-        review_controls.new_claims_picker(analysis, fit)
-    with listed:
-        batch = _batch(analysis, fit, decisions)
-        if analysis.new_claims is not None:
-            for finding in check_reading(batch.claims):
+    batch = _batch(analysis, fit, decisions)
+    if analysis.new_claims is not None:
+        for finding in check_reading(batch.claims):
+            if finding.serious:
                 st.warning(plain(finding))
-        _require_waiting(batch)
-        _work(analysis, Queue(batch, analysis.review), batch.keys.histories(decisions))
+    _require_waiting(batch)
+    _work(analysis, Queue(batch, analysis.review), batch.keys.histories(decisions))
 
 
 def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]) -> None:
@@ -111,7 +108,7 @@ def checks(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
     if (rates := Queue(batch, analysis.review).rates_by_group()).empty:
         st.caption("The file has no column of sex or age.")
     else:
-        config = controls.rate_columns() | {
+        config: dict[str, Any] = controls.rate_columns() | {
             "group": "Group",
             "queued": st.column_config.NumberColumn("Queued", format="%,d"),
             "rate": st.column_config.NumberColumn("Flag rate", format="percent"),

@@ -48,7 +48,7 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
             max_value=100.0,
             step=1.0,
             format="%.4g",
-            width=170,
+            width=150,
         )
         setting(
             st.selectbox,
@@ -59,7 +59,7 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
             format_func=lambda by_loss: "Expected loss" if by_loss else "Risk",
             disabled=analysis.amount is None,
             help="Expected loss is risk × amount. It needs an amount that is known beforehand.",
-            width=170,
+            width=150,
         )
         setting(
             st.selectbox,
@@ -69,19 +69,20 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
             lambda name: None if name == _AUTOMATIC else name,
             options=list(rankers),
             format_func=rankers.get,
-            help=choice.sentence(),
-            width=240,
+            width=220,
         )
+        with st.popover("Score new claims", type="primary", icon=":material/upload:"):
+            _new_claims_picker(analysis, fit)
         if n_decisions != fit.decisions_seen:
             st.button(
-                "Refit with my decisions",
+                "Refit with decisions",
                 on_click=jobs.drop,
                 args=(workspace.FIT_JOB,),
                 help="Claims marked fraud or cleared become labels, and leave the queue.",
             )
 
 
-def new_claims_picker(analysis: Analysis, fit: Fit) -> None:
+def _new_claims_picker(analysis: Analysis, fit: Fit) -> None:
     def take_upload() -> None:
         if (upload := st.session_state["new_upload"]) is not None:
             options = fit.model.schema.options(ReadOptions())
@@ -89,15 +90,14 @@ def new_claims_picker(analysis: Analysis, fit: Fit) -> None:
                 lambda a: a.changed(new_claims=parse_cells(upload.getvalue(), upload.name, options))
             )
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.file_uploader("Upload new claims to score", key="new_upload", on_change=take_upload)
-        if analysis.new_claims is not None:
-            st.button(
-                "Close the new claims",
-                on_click=state.change,
-                args=(lambda a: a.changed(new_claims=None),),
-                help="The queue goes back to this file's uninvestigated claims.",
-            )
+    label = "They need the model's columns, but no label"
+    st.file_uploader(label, key="new_upload", on_change=take_upload, width=420)
+    if analysis.new_claims is not None:
+        st.button(
+            "Back to this file's own claims",
+            on_click=state.change,
+            args=(lambda a: a.changed(new_claims=None),),
+        )
 
 
 def ask_about_new_claims(name: str, question: AmbiguousFileError) -> None:

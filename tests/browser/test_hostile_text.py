@@ -33,6 +33,7 @@ def test_hostile_names_and_values_stay_text(visit, sample, tmp_path, labelled):
         "severity",
         "driver_sex",
         "claim_id",
+        "description",
         "state",
         "city",
     ):
@@ -50,6 +51,9 @@ def test_hostile_names_and_values_stay_text(visit, sample, tmp_path, labelled):
         "Features": [],
         "Tune": ["Confusion matrix", "Learned weights"],
         "Hotspots": ["Groups"],
+        "Narratives": ["Copied stories"],
+        "Classifiers": ["Steps"] if labelled else [],
+        "Review": ["Drift and fairness", "Queue"] if labelled else [],
         "Clusters": ["Claims"],
     }
     for page, names in tabs.items():

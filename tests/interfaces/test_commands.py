@@ -194,3 +194,39 @@ def test_experiment_writes_a_row_per_pipeline_and_the_bands(command, sample, tmp
     for mistake in (["--preset", "all"], ["--select", "best"], ["--bands", out]):
         assert command(*given, *mistake)[0] == 2
     assert "--label" in command("experiment", path, "--out", out)[2]
+
+
+def test_fit_then_score_with_their_mistakes(command, sample, tmp_path, home):
+    sample.head(2000).to_csv(past := tmp_path / "past.csv", index=False)
+    sample.tail(1000).to_csv(new := tmp_path / "new.csv", index=False)
+    model, out, report = tmp_path / "model", tmp_path / "out.xlsx", tmp_path / "report.html"
+    fit = ("fit", past, "--label", "fraud", "--model", model)
+    status, _, said = command(*fit, "--report", report, "--include", "description")
+    assert (status, "per 100 investigations" in said, home.exists()) == (0, True, False)
+    assert "topic of description" in report.read_text()
+    assert command("score", new, "--model", model, "--out", out)[0] == 0
+    table = pd.read_excel(out, engine="openpyxl")
+    assert list(table) == [*sample, "cluster", "risk_score", "flagged", "reasons"]
+    assert table["claim_id"].tolist() == sample["claim_id"].tail(1000).tolist()
+    assert table.groupby("fraud")["risk_score"].mean().diff()["Yes"] > 0.15
+    for mistake in (
+        (*fit, "--ranker", "best"),
+        ("fit", past, "--label", "fraud", "--model", past),
+        ("score", new, "--model", past, "--out", out),
+        ("score", new, "--model", tmp_path / "none", "--out", out),
+    ):
+        status, _, said = command(*mistake)
+        assert (status, said.count("\n")) == (2, 1)
+
+
+def test_narratives_adds_a_topic_to_every_claim(command, sample, tmp_path):
+    sample.loc[3, "description"] = ""
+    sample.to_csv(path := tmp_path / "claims.csv", index=False)
+    out, copies = tmp_path / "topics.xlsx", tmp_path / "copies.csv"
+    given = ("narratives", path, "--out", out, "--text")
+    assert command(*given, "Description", "--clusters", 6, "--copies", copies)[0] == 0
+    table = pd.read_excel(out, engine="openpyxl")
+    assert list(table) == [*sample, "topic"]
+    assert (table["topic"].nunique(), table.index[table["topic"].isna()].tolist()) == (6, [3])
+    assert "white van" in pd.read_csv(copies)["description"][0]
+    assert "no usable text" in command(*given, "witnesses")[2]

@@ -17,7 +17,17 @@ from pages.components.jobs import Job
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["claims", "features", "tune", "clusters", "hotspots", "compare", "classifiers"]
+PAGES = [
+    "claims",
+    "features",
+    "tune",
+    "clusters",
+    "hotspots",
+    "narratives",
+    "compare",
+    "classifiers",
+    "review",
+]
 TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
 
 
@@ -298,3 +308,60 @@ def test_a_cancelled_study_keeps_what_it_has(sample):
 
 def test_the_classifiers_page_asks_for_a_label(sample):
     assert "past outcomes" in go(opened(sample.drop(columns="fraud")), "classifiers").info[0].value
+
+
+def test_the_narratives_page_draws_every_tab_and_its_topic_becomes_a_feature(sample):
+    app = go(opened(sample), "narratives")
+    assert "3,000 descriptions fall into" in words(app)
+    assert "white van" in words(go(app, "narratives", narratives_tab="Copied stories"))
+    assert "index is lowest at" in words(go(app, "narratives", narratives_tab="Number of topics"))
+    app = go(app, "narratives", narratives_tab="Against K-means", class_column="incident_type")
+    assert app.dataframe[0].value.shape == (4, 12)
+    app.selectbox(key="n_topics").set_value(4)
+    app.toggle(key="topic_feature").set_value(True)
+    assert "into 4 topics" in words(settle(app))
+    assert "topic of description" in go(app, "features").multiselect(key="features").value
+    assert app.session_state["analysis"].dataset.table["topic of description"].nunique() == 4
+
+
+def test_the_narratives_page_asks_for_a_text_column(sample):
+    app = go(opened(sample.drop(columns="description")), "narratives")
+    assert "in words" in app.info[0].value
+
+
+def test_the_review_page_draws_every_tab_and_obeys_its_settings(sample):
+    app = settle(go(opened(sample), "review"))
+    for tab in ("Backtest", "Drift and fairness", "History", "Report and model", "Queue"):
+        assert not go(app, "review", review_tab=tab).error
+    app.number_input(key="investigations").set_value(7)
+    app.selectbox(key="ranker").set_value("trees")
+    app.selectbox(key="by_loss").set_value(True)
+    queue = settle(app).dataframe[0].value
+    assert (len(queue), queue["expected_loss"].is_monotonic_decreasing) == (7, True)
+    assert "ranked by boosted trees, as you asked" in words(app)
+
+
+def test_new_claims_that_do_not_fit_get_a_message_or_a_question(sample):
+    app = settle(go(opened(sample), "review"))
+    app.file_uploader(key="new_upload").upload("new.csv", as_csv(sample.drop(columns="towed")))
+    assert 'lacks the column \\"towed' in settle(app).error[0].value
+    doubtful = sample.head(40).assign(report_date="03/04/2024")
+    app.file_uploader(key="new_upload").clear().upload("new.csv", as_csv(doubtful))
+    assert "needs one answer" in settle(app).warning[0].value
+    assert "of the 40 claims waiting" in words(click(app, "Day-first"))
+
+
+def test_a_saved_analysis_opens_in_another_tab_and_can_be_read_anew(sample):
+    click(opened(sample), "Save analysis")
+    app = opened()
+    next(button for button in app.button if button.label == "Open").click()
+    assert settle(app).metric[0].value == "3,000"
+    app.selectbox(key="read_decimal").set_value("point")
+    assert "Changed since it was saved" in words(settle(app))
+
+
+def test_a_damaged_workspace_is_reported_and_the_pages_go_on(sample, home):
+    home.mkdir()
+    (home / "workspace.sqlite").write_bytes(b"not a database" * 100)
+    app = opened(sample)
+    assert ("damaged" in app.error[0].value, app.metric[0].value) == (True, "3,000")

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Locator, Route, sync_playwright
@@ -18,6 +19,12 @@ ROOT = Path(__file__).parents[1]
 _BUSY = "[data-test-script-state=running], [data-testid=stProgress], [data-testid=stSkeleton]"
 # On a fresh, busy machine the first page waits for the compiler.
 _PATIENCE_SECONDS = 240
+_CALM_SECONDS = 0.8
+
+
+class Server(NamedTuple):
+    address: str
+    pid: int
 
 
 def chromium_path() -> str | None:
@@ -31,8 +38,10 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def serve(script: Path = ROOT / "app.py", home: Path | None = None, port: int = 0) -> Iterator[str]:
-    """The address of a running script. Its workspace is `home`, or else an empty one."""
+def serve(
+    script: Path = ROOT / "app.py", home: Path | None = None, port: int = 0
+) -> Iterator[Server]:
+    """A running script. Its workspace is `home`, or else an empty one."""
     if not port:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -52,7 +61,7 @@ def serve(script: Path = ROOT / "app.py", home: Path | None = None, port: int = 
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError("The dashboard did not start.")
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+            yield Server(f"http://127.0.0.1:{port}", server.pid)
         finally:
             server.terminate()
 
@@ -83,12 +92,14 @@ class Visitor:
 
     def settle(self) -> None:
         """Wait until no script or job has been running for a while."""
-        deadline, calm = time.monotonic() + _PATIENCE_SECONDS, 0
-        while calm < 6:
-            if time.monotonic() > deadline:
+        deadline = (busy_at := time.monotonic()) + _PATIENCE_SECONDS
+        while (now := time.monotonic()) < busy_at + _CALM_SECONDS:
+            if now > deadline:
                 raise TimeoutError("The page never settled.")
-            self.page.wait_for_timeout(120)
-            calm = 0 if self.page.locator(_BUSY).count() else calm + 1
+            self.page.wait_for_timeout(100)
+            if self.page.locator(_BUSY).count():
+                busy_at = time.monotonic()
+        self.calm_seconds = now - busy_at
 
     def click(self, role: str, name: str) -> None:
         self.page.get_by_role(role, name=name).first.click()  # type: ignore[arg-type]

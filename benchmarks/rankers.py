@@ -17,11 +17,9 @@ from engine.analysis import Analysis
 from engine.claims.options import ReadOptions
 from engine.claims.reader import read_cells
 from engine.features.encodings import PlainEncoder
-from engine.output.documents import from_json
-from engine.output.model_file import model_json
+from engine.output.model_file import model_from_json, model_json
 from engine.progress import finish
 from engine.review.fitting import fit_model
-from engine.review.model import Model
 
 SPLITS = 5
 # XGBoost's own rate, and a gentler one. A file is held to the best of the peers.
@@ -58,7 +56,7 @@ def held_out_quality(whole: Analysis, seed: int) -> dict[str, tuple[float, float
     claims = read_claims(old, kinds={name: c.kind for name, c in whole.claims.columns.items()})
     analysis = replace(Analysis.start(claims, whole.roles), features=whole.features)
     fitted = finish(fit_model(analysis.with_default_model(), []))
-    model = from_json("model", Model, model_json(fitted.model), "The model")
+    model = model_from_json(model_json(fitted.model), "The model")
     table = model.schema.table(model.schema.read(read_cells(new, ReadOptions())))
     risks = {"ours": finish(model.score(table)).scores.values}
     rows, test = whole.dataset.take(training), whole.dataset.take(held_out)

@@ -63,7 +63,10 @@ def time_sliders(job: str, claims: Path = DATA / "carclaims.csv", target: float 
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder) / "empty.py").write_text(_EMPTY_PAGE)
         with serve() as dashboard, serve(script) as empty_page, chromium() as browser:
-            analyst, control = Visitor(browser, dashboard), Visitor(browser, empty_page)
+            analyst, control = (
+                Visitor(browser, dashboard.address),
+                Visitor(browser, empty_page.address),
+            )
             analyst.upload(claims)
             analyst.go_to("Tune")
             assert analyst.page.get_by_test_id("stEChartsChart").count() == 2

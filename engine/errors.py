@@ -12,3 +12,7 @@ class AmbiguousFileError(InputError):
         flag = "--" + option.replace("_", "-")
         super().__init__(f"{cause}: say which with {flag} {' or '.join(choices)}.")
         self.cause, self.option, self.choices = cause, option, choices
+
+
+class NoClaimsError(InputError):
+    """A file with no rows of claims, which among many parts is no mistake."""

@@ -1,7 +1,6 @@
 """An analysis's study of classifiers, beside its default risk model."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from engine.detection.triage import Triage
 from engine.progress import Step
 from engine.settings import DATA
 from engine.stages import stage
+from engine.threads import Workers
 
 
 @stage(*DATA)
@@ -40,11 +40,11 @@ def triage_of(analysis: Analysis) -> Triage:
 
 
 def run_study(
-    analysis: Analysis, plan: Plan, executor: Executor | None = None
+    analysis: Analysis, plan: Plan, workers: Workers | None = None
 ) -> Iterator[Step[Scoreboard]]:
     experiment, baseline = experiment_of(analysis), _baseline(analysis)
     chance = Judged.of(CHANCE, np.zeros(len(experiment.scored)), experiment)
     judged: list[Judged] = []
-    for run in experiment.run(plan, executor):
+    for run in experiment.run(plan, workers):
         judged = [*judged, Judged.of(run.title, run.scores, experiment, run=run)]
         yield Step(len(judged) / len(plan), Scoreboard(experiment, judged, baseline, chance))

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from numba import config
 
@@ -18,6 +18,13 @@ Result = TypeVar("Result")
 
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _POOL_NAME = "claimscope-pool"
+
+
+class Workers(NamedTuple):
+    """Other processes or machines."""
+
+    executor: Executor
+    slots: int  # the tasks that they can run at once
 
 
 def _start_pool() -> None:
@@ -46,14 +53,14 @@ def in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[
 
 
 def long_tasks(
-    work: Callable[[Task], Result], tasks: Iterable[Task], executor: Executor | None = None
+    work: Callable[[Task], Result], tasks: Iterable[Task], workers: Workers | None = None
 ) -> Iterator[Result]:
     """As `in_order`, for tasks of seconds, which on the pool would hold up every slider.
 
-    They run on threads of their own, or on `executor`, such as a cluster's.
+    They run on threads of their own, or on `workers`.
     """
-    if executor is not None:
-        yield from _on(executor, work, tasks, getattr(executor, "slots", THREADS) * 2)
+    if workers is not None:
+        yield from _on(workers.executor, work, tasks, workers.slots)
         return
     own = ThreadPoolExecutor(THREADS)
     try:

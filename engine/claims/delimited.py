@@ -17,7 +17,7 @@ import pyarrow.csv
 
 from engine.claims.grid import Grid, grid_from_rows
 from engine.claims.options import DELIMITERS, MAX_CELL_CHARACTERS, cell_too_long, check_size
-from engine.errors import InputError
+from engine.errors import InputError, NoClaimsError
 from engine.threads import spans
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -41,7 +41,7 @@ def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
             'save it as "CSV UTF-8", Excel or Parquet.'
         )
     if not text or text.isspace():
-        raise InputError("The file is empty: export the claims again.")
+        raise NoClaimsError("The file is empty: export the claims again.")
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
         raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
     dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))

@@ -12,7 +12,7 @@ from engine.claims.grid import Grid, matching_rows
 from engine.claims.header import HEAD_ROWS, find_header
 from engine.claims.options import MAX_CELL_CHARACTERS, cell_too_long
 from engine.claims.totals import foot_rows, inner_rows
-from engine.errors import InputError
+from engine.errors import InputError, NoClaimsError
 from engine.kernels.tiles import Array
 
 
@@ -42,7 +42,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
 
     put_aside("blank", matching_rows(grid.columns, claims(), [""] * len(grid.columns)))
     if not is_claim.any():
-        raise InputError("The file has no rows: export the claims again.")
+        raise NoClaimsError("The file has no rows: export the claims again.")
     header, names = None, grid.names or []
     if grid.names is None:
         header, first_claim = _locate_header(grid, claims()[:HEAD_ROWS], header_line)
@@ -64,7 +64,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         )
     put_aside("more cells than there are columns", too_long)
     if not is_claim.any():
-        raise InputError("The file has a header but no claims: export it again with its rows.")
+        raise NoClaimsError("The file has a header but no claims: export it again with its rows.")
 
     names += [""] * (width - len(names))
     columns = [_select(column, is_claim) for column in grid.columns[:width]]

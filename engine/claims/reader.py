@@ -41,13 +41,15 @@ def read_cells(source: Source, options: ReadOptions) -> Claims:
     if not isinstance(source, str | os.PathLike):
         content = source.read(MAX_FILE_BYTES + 1)
         return parse_cells(content, Path(str(getattr(source, "name", "claims"))).name, options)
-    path = Path(source)
+    return parse_cells(file_bytes(Path(source)), Path(source).name, options)
+
+
+def file_bytes(path: Path) -> bytes:
     try:
         _check_file_size(path.stat().st_size)
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}" ({error.strerror}): check the path.') from error
-    return parse_cells(content, path.name, options)
 
 
 def parse_cells(content: bytes, name: str, options: ReadOptions) -> Claims:

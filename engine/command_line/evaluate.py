@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from engine.command_line.options import Clusters, Exclude, Include, Out
+from engine.command_line.scheduler import Scheduler, workers_at
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
 
@@ -51,6 +52,7 @@ def experiment(
     ] = False,
     bands: Annotated[Path | None, Option(help="Also write each claim's triage band here.")] = None,
     multiplier: Annotated[float, Option(min=0, help="Of the triage's fences.")] = 3,
+    scheduler: Scheduler = None,
     include: Include = None,
     exclude: Exclude = None,
     discretise: Annotated[list[str] | None, _step("none or mdlp")] = None,
@@ -70,7 +72,8 @@ def experiment(
     chosen = [names or [] for names in (discretise, select, resample, classifier)]
     plan = replace(plan_of(preset, dict(zip(STEPS, chosen, strict=True))), grid_search=grid_search)
     analysis = source.labelled_analysis().with_columns(include or [], exclude or [])
-    board = follow(f"Fitting {len(plan)} pipelines", run_study(analysis, plan))
+    with workers_at(scheduler) as workers:
+        board = follow(f"Fitting {len(plan)} pipelines", run_study(analysis, plan, workers))
     Export(board.table, "Pipelines").save(out)
     warn(analysis)
     say(f"{board.experiment.sentence} {board.sentence}".replace("**", ""))

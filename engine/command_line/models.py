@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from engine.command_line.options import Beta, Clusters, Exclude, Include, Out, Partition
+from engine.command_line.scheduler import Scheduler, workers_at
 from engine.command_line.source import File, Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
 from engine.errors import InputError
@@ -67,25 +68,18 @@ def score(
     source: File,
     model: Annotated[Path, Option(help="A model that fit, or the Review page, has saved.")],
     out: Out,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Write every claim with its cluster, risk and reasons, from a saved model."""
-    from engine.claims.checks import check_reading
-    from engine.claims.reader import read_cells
-    from engine.output.model_file import load_model
-    from engine.output.scored_claims import export_scored
+    """Write every claim with its cluster, risk and reasons, from a saved model.
+
+    FILE may be a folder of CSV or Parquet parts, which are scored one at a time.
+    """
+    from engine.output.parts import score_files
     from engine.output.tables import check_destination
-    from engine.review.drift import Drift
 
     check_destination(out, source.file, model)
-    saved = load_model(model)
-    with status("Reading"):
-        claims = saved.schema.read(read_cells(source.file, saved.schema.options(source.options())))
-        table = saved.schema.table(claims)
-    scored = follow("Scoring", saved.score(table))
-    with status("Writing"):
-        export_scored(saved, claims, scored).save(out)
-    for finding in check_reading(claims):
-        say(str(finding))
-    if claims.sha256 == saved.origin.sha256:
-        say("The model learned from this very file: for scores that saw no label, use flag.")
-    say(f"Scored {len(claims):,} claims into {out}. {Drift.of(saved, table).sentence}")
+    with workers_at(scheduler) as workers:
+        outcome = follow("Scoring", score_files(source.file, model, source.options(), out, workers))
+    say(f"Scored {outcome.n_claims:,} claims into {out}.")
+    for note in outcome.notes:
+        say(note)

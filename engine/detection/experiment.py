@@ -1,7 +1,6 @@
 """A study: many pipelines on one split into fitting, validation and test claims."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from engine.detection.pipelines import Rows, Run, Task, Workbench, transform
 from engine.detection.plans import Plan
 from engine.features.dataset import Dataset
 from engine.kernels.tiles import Array
-from engine.threads import long_tasks, spans
+from engine.threads import Workers, long_tasks, spans
 
 MOST_STUDIED_ROWS = 100_000
 # The first of these parts of the training claims is for validation.
@@ -73,9 +72,9 @@ class Experiment:
             + (f": a sample of the {labelled:,} labelled ones." if studied < labelled else ".")
         )
 
-    def run(self, plan: Plan, executor: Executor | None = None) -> Iterator[Run]:
+    def run(self, plan: Plan, workers: Workers | None = None) -> Iterator[Run]:
         """Each pipeline as it finishes, in the plan's order."""
-        return long_tasks(Task.run, self._tasks(plan), executor)
+        return long_tasks(Task.run, self._tasks(plan), workers)
 
     def _tasks(self, plan: Plan) -> Iterator[Task]:
         bench = Workbench(self.fitting, self.scored, self.seed)

@@ -44,7 +44,8 @@ class Lesson:
 
     def teach(self, classifier: str, setting: float, seed: int) -> Any:
         estimator = CLASSIFIERS[classifier].build(setting, seed)
-        return estimator.fit(self.X, self.is_fraud, sample_weight=self.weights)
+        # In float32, the order in which threads add would show in a logistic regression.
+        return estimator.fit(self.X.astype(np.float64), self.is_fraud, sample_weight=self.weights)
 
 
 @dataclass(frozen=True, eq=False)

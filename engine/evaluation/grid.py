@@ -28,7 +28,12 @@ class Effort:
 
 
 QUICK = Effort(n_splits=1, n_restarts=3, most_partitions=12, most_rows=15_000)
-FULL = Effort(n_splits=5, n_restarts=10, most_partitions=40, most_rows=100_000)
+_THOROUGH = Effort(n_splits=5, n_restarts=10, most_partitions=40, most_rows=100_000)
+
+
+def refined(n_rows: int) -> Effort:
+    """On all the rows. With very many, one split already has little noise."""
+    return _THOROUGH if n_rows <= _THOROUGH.most_rows else replace(QUICK, most_rows=n_rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,23 +42,39 @@ class Export:
 
     def to_bytes(self, file_format: str) -> bytes:
         stream = io.BytesIO()
-        self._write(stream, file_format)
+        with table_writer(stream, file_format) as write:
+            write(self)
         return stream.getvalue()
 
     def save(self, path: Path) -> None:
         """In the format that the extension names."""
-        with whole_file(path) as stream:
-            self._write(stream, format_of(path))
+        with whole_file(path) as stream, table_writer(stream, format_of(path)) as write:
+            write(self)
 
-    def _write(self, stream: BinaryIO, file_format: str) -> None:
+
+@contextmanager
+def table_writer(stream: BinaryIO, file_format: str) -> Iterator[Callable[[Export], None]]:
+    """A function that writes a table. In CSV and Parquet, further calls add rows to it."""
+    parquet = None
+
+    def write(export: Export) -> None:
+        nonlocal parquet
         if file_format == "xlsx":
-            write_workbook(stream, {self.title: self.table, **self.more_sheets}, self.numbers)
-        elif file_format == "parquet":
-            pyarrow.parquet.write_table(
-                pa.Table.from_pandas(self.table, preserve_index=False), stream
-            )
+            sheets = {export.title: export.table, **export.more_sheets}
+            write_workbook(stream, sheets, export.numbers)
+            return
+        rows = pa.Table.from_pandas(export.table, preserve_index=False)
+        if file_format == "csv":
+            _write_csv(stream, rows)
         else:
-            _write_csv(stream, self.table)
+            parquet = parquet or pyarrow.parquet.ParquetWriter(stream, rows.schema)
+            parquet.write_table(rows.cast(parquet.schema))
+
+    try:
+        yield write
+    finally:
+        if parquet is not None:
+            parquet.close()
 
 
 @contextmanager
@@ -97,12 +113,12 @@ def check_destination(path: Path, *others: Path, formats: tuple[str, ...] | None
             raise InputError(f'"{path}" is the input file or another output: choose another name.')
 
 
-def _write_csv(stream: BinaryIO, table: pd.DataFrame) -> None:
-    header = io.StringIO()
-    csv.writer(header).writerow(_defused(pa.array(list(table.columns), pa.string())).to_pylist())
-    # Without the byte-order mark, Excel garbles accents.
-    stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
-    arrow = pa.Table.from_pandas(table, preserve_index=False)
+def _write_csv(stream: BinaryIO, arrow: pa.Table) -> None:
+    if stream.tell() == 0:
+        header = io.StringIO()
+        csv.writer(header).writerow(_defused(pa.array(arrow.column_names, pa.string())).to_pylist())
+        # Without the byte-order mark, Excel garbles accents.
+        stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
 
     def encode(span: tuple[int, int]) -> pa.Buffer:
         columns = [_csv_column(column[slice(*span)]) for column in arrow.columns]
@@ -110,7 +126,7 @@ def _write_csv(stream: BinaryIO, table: pd.DataFrame) -> None:
         pyarrow.csv.write_csv(pa.table(columns, arrow.column_names), buffer, options)
         return buffer.getvalue()
 
-    for chunk in in_order(encode, spans(len(table), _ROWS_PER_TASK)):
+    for chunk in in_order(encode, spans(len(arrow), _ROWS_PER_TASK)):
         stream.write(chunk)
 
 

@@ -30,9 +30,6 @@ class Drift:
         }
         return cls(model, counts)
 
-    def __add__(self, other: "Drift") -> "Drift":
-        return Drift(self.model, {n: c + other.counts[n] for n, c in self.counts.items()})
-
     @property
     def table(self) -> pd.DataFrame:
         """A row per feature, the most changed first."""

@@ -1,5 +1,6 @@
 """What surrounds every page: the logo, the open file's name, and error messages."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from engine.errors import InputError
 from engine.warm_up import compile_in_background
-from pages.components import method_controls, state, workspace
+from pages.components import closed_tabs, method_controls, state, workspace
 from pages.components.text import plain
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -22,7 +23,9 @@ ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps"))]
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     compile_in_background()
+    sweeper = asyncio.create_task(closed_tabs.sweep_for_ever())
     yield
+    sweeper.cancel()
 
 
 def show(sections: dict[str, list[Any]]) -> None:
@@ -40,6 +43,7 @@ def show(sections: dict[str, list[Any]]) -> None:
             st.sidebar.badge("Synthetic data", color="violet")
         method_controls.method_in_use(analysis)
         workspace.save_button(analysis)
+        closed_tabs.note(analysis)
     st.title(page.title, anchor=False)
     # The slot is always there, so that a message does not rebuild the charts below it.
     with st.container():

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.analysis import Analysis
-from engine.evaluation.grid import FULL, QUICK, STATISTICS, Effort, Grid, Heatmap, tuning_grid
+from engine.evaluation.grid import QUICK, STATISTICS, Effort, Grid, Heatmap, refined, tuning_grid
 from engine.evaluation.metrics import METRICS, Metric
 from engine.settings import SPACE
 from pages.components import charts, controls, jobs, state, tuning_charts
@@ -16,6 +16,8 @@ _GRID = (*SPACE, "clustering.n_clusters")
 def heatmap_panel(analysis: Analysis) -> None:
     slot = state.slot_of(analysis)
     job_name, chart_key = controls.keyed("grid", slot), controls.keyed("heatmap", slot)
+    n_training = len(analysis.training.rows)
+    full = refined(n_training)
 
     def run(effort: Effort) -> None:
         rows, k = analysis.training.rows, analysis.clustering.n_clusters
@@ -39,7 +41,12 @@ def heatmap_panel(analysis: Analysis) -> None:
             f"{metric.title} by β and partition",
             on_select=partial(move_sliders, view, chart_key, slot),
         )
-        st.caption(_references(view, metric), help=_method(grid, len(analysis.training.rows)))
+        sample = (
+            f" From a stratified sample of {grid.n_rows:,} of the {n_training:,} training claims."
+        )
+        st.caption(
+            _references(view, metric) + sample * (grid.n_rows < n_training), help=_method(grid)
+        )
 
     jobs.watch(job, "Sweeping β and partition", draw)
     with st.container(horizontal=True):
@@ -53,16 +60,16 @@ def heatmap_panel(analysis: Analysis) -> None:
                 key="statistic",
                 persist_state="session",
             )
-        if job.variant == FULL and job.running:
+        if job.variant == full and job.running:
             st.button("Cancel refining", on_click=run, args=(QUICK,))
         else:
             st.button(
                 "Refine",
                 icon=":material/grid_on:",
                 on_click=run,
-                args=(FULL,),
-                disabled=job.variant == FULL,
-                help="Five splits, ten restarts and more partitions: slower, with less noise.",
+                args=(full,),
+                disabled=job.variant == full,
+                help="On all the training claims, and more thoroughly: slower, with less noise.",
             )
 
 
@@ -90,11 +97,10 @@ def _references(view: Heatmap, metric: Metric) -> str:
     return text
 
 
-def _method(grid: Grid, n_training: int) -> str:
-    sample = f"a sample of {grid.n_rows:,} of " if grid.n_rows < n_training else ""
+def _method(grid: Grid) -> str:
     splits = "one split" if grid.effort.n_splits == 1 else f"{grid.effort.n_splits} folds"
     return (
-        f"Held-out scores from {splits} of {sample}the {n_training:,} training claims, with "
+        f"Held-out scores from {splits} of {grid.n_rows:,} training claims, with "
         f"{grid.effort.n_restarts} restarts. The claims behind the sentence above play no part, so "
         "picking the best cell cannot flatter it. Without labels, all cells are measured in the "
         "same unweighted space."

@@ -9,8 +9,8 @@ from benchmarks.browser import Visitor, chromium, chromium_path, serve
 def dashboard():
     if chromium_path() is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on the PATH.")
-    with serve() as address, chromium() as browser:
-        yield browser, address
+    with serve() as server, chromium() as browser:
+        yield browser, server.address
 
 
 @pytest.fixture

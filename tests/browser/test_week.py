@@ -19,7 +19,7 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
     sample_claims(300, seed=8).drop(columns="fraud").to_csv(
         new := tmp_path / "new.csv", index=False
     )
-    with serve(home=home) as address:
+    with serve(home=home) as (address, _):
         analyst = Visitor(browser, address)
         analyst.upload(past)
         analyst.go_to("Review")

@@ -9,7 +9,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from engine.clustering.methods import METHODS
-from engine.evaluation.grid import FULL, QUICK
+from engine.evaluation.grid import QUICK, refined
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.progress import Step
@@ -142,7 +142,7 @@ def test_beta_moves_the_marker_and_k_restarts_the_grid(sample):
     settle(app.slider(key="clusters").set_value(3).run())
     assert app.session_state["jobs"]["grid"] is not grid
     assert app.session_state["jobs"]["grid"].latest.result.effort == QUICK
-    assert click(app, "Refine").session_state["jobs"]["grid"].latest.result.effort == FULL
+    assert click(app, "Refine").session_state["jobs"]["grid"].latest.result.effort == refined(1_800)
 
 
 def test_a_setting_with_no_weight_is_refused_and_the_last_one_kept(sample):

@@ -7,7 +7,7 @@ from engine.analysis import Analysis
 from engine.claims.sample import sample_claims
 from engine.evaluation.auto_tune import auto_tune
 from engine.evaluation.curves import scores_against_k
-from engine.evaluation.grid import FULL, QUICK, grid_partitions, tuning_grid
+from engine.evaluation.grid import QUICK, grid_partitions, refined, tuning_grid
 from engine.progress import finish
 from tests.support import analyse
 
@@ -49,7 +49,9 @@ def test_the_grid_fills_in_row_by_row_from_plain_kmeans(sample):
 
 def test_refining_lowers_the_noise(sample):
     analysis = analyse(sample).with_clustering(n_clusters=3)
-    quick, full = (finish(grid_of(analysis, effort)).heatmap("auc") for effort in (QUICK, FULL))
+    quick, full = (
+        finish(grid_of(analysis, effort)).heatmap("auc") for effort in (QUICK, refined(3_000))
+    )
     assert full.noise < 0.7 * quick.noise
     assert len(full.partitions) > len(quick.partitions)
 

@@ -19,7 +19,7 @@ from engine.detection.workload import ReviewSettings
 from engine.errors import InputError
 from engine.geo.areas import MapSettings
 from engine.output.decision_log import all_decisions, forget_all, record
-from engine.output.model_file import load_model, model_json, save_model
+from engine.output.model_file import model_from_json, model_json, save_model
 from engine.output.saved_analyses import (
     delete_analysis,
     open_analysis,
@@ -31,6 +31,10 @@ from engine.review.queue import score_batch
 from tests.support import cells, scored
 
 ROOT, STORED = Path(__file__).parents[2], Path(__file__).parents[1] / "stored"
+
+
+def load_model(path):
+    return model_from_json(path.read_bytes(), path.name)
 
 
 def decision(past, row=0, note=""):

@@ -1,0 +1,125 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from engine.claims.sample import sample_claims
+from engine.output import parts as scoring
+from engine.output.model_file import save_model
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def week(fit, tmp_path):
+    """A model, some claims in one file, and the same claims as twelve parts."""
+    save_model(fit.model, model := tmp_path / "model.json")
+    table = sample_claims(2_400, seed=3)
+    table.to_csv(whole := tmp_path / "whole.csv", index=False)
+    (folder := tmp_path / "parts").mkdir()
+    written = pd.read_csv(whole, dtype=str, keep_default_na=False)
+    for number in range(12):
+        part = written[200 * number : 200 * (number + 1)]
+        if number % 2:
+            part.iloc[:, ::-1].rename(columns=str.upper).to_parquet(
+                folder / f"part{number}.parquet"
+            )
+        else:
+            part.to_csv(folder / f"part{number}.csv", index=False)
+    written.head(0).to_csv(folder / "part99.csv", index=False)
+    (folder / "_SUCCESS").touch()
+    return model, whole, folder
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_folder_scores_as_one_file_does(command, week, tmp_path, name):
+    model, whole, folder = week
+    read = pd.read_csv if name.endswith("csv") else pd.read_parquet
+    command("score", whole, "--model", model, "--out", out := tmp_path / name)
+    expected = read(out)
+    status, _, said = command("score", folder, "--model", model, "--out", out)
+    assert (status, read(out).equals(expected), len(expected)) == (0, True, 2_400)
+    assert "part99.csv: It has no claims" in said
+
+
+def test_only_one_part_is_in_memory_at_a_time(command, week, tmp_path, monkeypatch):
+    model, _, folder = week
+    earlier, alive, score = [], [], scoring._score
+
+    def watched(task):
+        alive.append(sum(table() is not None for table in earlier))
+        done = score(task)
+        earlier.extend([weakref.ref(done.export.table)] if done.export else [])
+        return done
+
+    monkeypatch.setattr(scoring, "_score", watched)
+    command("score", folder, "--model", model, "--out", tmp_path / "out.csv")
+    assert alive == [0] * 13
+
+
+def test_a_bad_part_is_named_and_nothing_is_written(command, week, tmp_path):
+    model, _, folder = week
+    out, part = tmp_path / "out.parquet", pd.read_csv(folder / "part8.csv")
+    for bad, cause in ((part.drop(columns="towed"), '"towed"'), (part.assign(more=1), '"more"')):
+        bad.to_csv(folder / "part8.csv", index=False)
+        status, _, said = command("score", folder, "--model", model, "--out", out)
+        assert (status, "part8.csv" in said, cause in said, out.exists()) == (2, True, True, False)
+    for place in (folder / "out.csv", tmp_path / "out.xlsx"):
+        assert command("score", folder, "--model", model, "--out", place)[0] == 2
+
+
+@pytest.fixture
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options |= {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=2, **options) as local, Client(local) as client:
+        yield client
+
+
+def run_and_kill_a_worker(client, *arguments):
+    """Run a command on the cluster, and kill a worker that is in the middle of a task."""
+    pids = client.run(os.getpid)
+    launch = [sys.executable, "-m", "engine", *arguments, "--scheduler", client.scheduler.address]
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(subprocess.run, launch, cwd=ROOT)
+        while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
+            assert not running.done()
+            time.sleep(0.01)
+        os.kill(pids[busy[0]], signal.SIGKILL)
+        assert running.result().returncode == 0
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(command, cluster, week, tmp_path):
+    model, whole, folder = week
+    here, there = tmp_path / "here.csv", tmp_path / "there.csv"
+    score = ("score", folder, "--model", model, "--out")
+    command(*score, here)
+    run_and_kill_a_worker(cluster, *score, there)
+    assert there.read_bytes() == here.read_bytes()
+
+    cluster.wait_for_workers(2, 60)
+    experiment = ("experiment", whole, "--label", "fraud", "--preset", "integrated", "--out")
+    command(*experiment, here)
+    run_and_kill_a_worker(cluster, *experiment, there)
+    assert (
+        pd.read_csv(there).drop(columns="seconds").equals(pd.read_csv(here).drop(columns="seconds"))
+    )
+
+    (folder / "part3.parquet").write_text("a,b\n1,2\n")
+    status, _, said = command(*score, there, "--scheduler", cluster.scheduler.address)
+    assert (status, said.startswith("part3.parquet: The file lacks")) == (2, True)
+
+
+def test_without_dask_only_the_scheduler_is_refused(command, week, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    score = ("score", week[1], "--model", week[0], "--out", tmp_path / "out.csv")
+    assert command(*score)[0] == 0
+    assert "claimscope[dask]" in command(*score, "--scheduler", "no address")[2]

@@ -63,7 +63,7 @@ def wide_categories(n_rows: int, generator: np.random.Generator) -> pd.DataFrame
 
 
 def many_values(n_rows: int, generator: np.random.Generator) -> pd.DataFrame:
-    """Ids, times, a provider per 20 claims, 3,000 diagnoses, money, positions, texts and a label."""
+    """Ids, times, a provider per 20 claims, 3,000 diagnoses, money, places, texts and a label."""
     provider = (n_rows // 20 * generator.random(n_rows) ** 2).astype(np.int64)
     diagnosis = (3_000 ** generator.random(n_rows)).astype(np.int64)
     happened = np.datetime64("2022-01-01T00:00") + generator.integers(0, 1_500_000, n_rows)

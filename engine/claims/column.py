@@ -91,6 +91,11 @@ def spelling_keys(spellings: Texts) -> Texts:
     return pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$", r"\1")
 
 
+def code_keys(spellings: Texts) -> Texts:
+    """Also without a number's leading zeros, which a spreadsheet drops."""
+    return pc.replace_substring_regex(spelling_keys(spellings), r"^0+(\d+)$", r"\1")
+
+
 def merge_spellings(spellings: pa.Array, codes: Array) -> pd.Categorical:
     """Categories in alphabetical order, each under its commonest spelling."""
     keys = spelling_keys(spellings)

@@ -1,8 +1,8 @@
 """Reading new claims the way an earlier file was read, so that a cell means what it meant there."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,51 +40,59 @@ class ColumnFormat:
 def conform(
     cells: Claims, needed: Sequence[ColumnFormat], optional: Sequence[ColumnFormat] = ()
 ) -> Claims:
-    """`cells` with these columns read. The others stay as they are, so they can raise no doubt."""
+    """`cells` with these columns read. Any other, or an optional one in doubt, stays as written."""
     if absent := [f'"{form.name}"' for form in needed if form.name not in cells]:
         raise InputError(
             f"The file lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}, which the "
             f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
-    forms = [*needed, *(form for form in optional if form.name in cells)]
-    readings = run_all(lambda form: _read(cells, form), forms)
-    # A file that proves itself written in another notation is so in its doubtful columns too.
-    if proven := {f.kind: r.proven for f, r in zip(forms, readings, strict=True) if r.proven}:
-        forms = [replace(form, notation=proven.get(form.kind, form.notation)) for form in forms]
-        readings = run_all(lambda form: _read(cells, form), forms)
-    if doubt := next((reading.doubt for reading in readings if reading.doubt), None):
-        raise doubt
-    columns = [reading.column for reading in readings]
-    for column in columns[: len(needed)]:
-        readable = len(cells) - column.missing
-        if len(column.unreadable) > max(readable, _FEWEST_WRONG_CELLS - 1):
+    read = {}
+    for column in _read_all(cells, needed):
+        if isinstance(column, AmbiguousFileError):
+            raise column
+        if len(column.unreadable) > max(len(cells) - column.missing, _FEWEST_WRONG_CELLS - 1):
             example = column.written[column.unreadable[0]].as_py()[:40]
             raise InputError(
                 f'Column "{column.name}" has values such as "{example}" where the model learned '
                 f"from {column.kind}s: check that it is the same column."
             )
-    return replace(cells, columns=cells.columns | {column.name: column for column in columns})
+        read[column.name] = column
+    if present := [form for form in optional if form.name in cells]:
+        others = _read_all(cells, [*needed, *present])
+        read = {column.name: column for column in others if isinstance(column, Column)} | read
+    return replace(cells, columns=cells.columns | read)
 
 
-class _Reading(NamedTuple):
-    column: Column
-    proven: str | None = None  # another notation than was expected
-    doubt: AmbiguousFileError | None = None
+def _read_all(claims: Claims, forms: Sequence[ColumnFormat]) -> list[Column | AmbiguousFileError]:
+    """Columns of a kind share their evidence: a file that is written one way is so throughout."""
+    found = run_all(lambda form: _read(claims, form, is_trusted=True), forms)
+    if any(isinstance(each, _Readings) and each.against for each in found):
+        found = run_all(lambda form: _read(claims, form, is_trusted=False), forms)
+    pools: dict[Kind, list[_Readings]] = {}
+    for each in found:
+        if isinstance(each, _Readings):
+            pools.setdefault(each.form.kind, []).append(each)
+    return [
+        each.settle(pools[each.form.kind]) if isinstance(each, _Readings) else each
+        for each in found
+    ]
 
 
-def _read(claims: Claims, form: ColumnFormat) -> _Reading:
+def _read(claims: Claims, form: ColumnFormat, is_trusted: bool) -> "Column | _Readings":
     name, written = claims[form.name].name, claims[form.name].written
     if form.kind == Kind.DATE:
         cells, given = Cells(name, written), claims.options.date_order
-        return _settle(cells, form, _dates(cells, "year-first" in (form.notation, given)), given)
+        return _Readings(cells, form, _dates(cells, "year-first" in (form.notation, given)), given)
     if form.kind != Kind.NUMBER:
-        return _Reading(read_column(name, written, form.kind).columns[""])
+        return read_column(name, written, form.kind).columns[""]
     given = "point" if name in claims.machine_numbers else claims.options.decimal
-    if (given or form.notation) == "point" and (values := plain_numbers(written)) is not None:
-        column = Column(name, Kind.NUMBER, written, pd.Series(values, copy=False))
-        return _Reading(column.without(form.missing))
+    is_point = (given or (is_trusted and form.notation)) == "point"
+    if is_point and (values := plain_numbers(written)) is not None:
+        return Column(name, Kind.NUMBER, written, pd.Series(values, copy=False)).without(
+            form.missing
+        )
     cells = Cells(name, written)
-    return _settle(
+    return _Readings(
         cells, form, {mark: parse_numbers(cells.texts, mark) for mark in DECIMALS}, given
     )
 
@@ -99,30 +107,51 @@ def _dates(cells: Cells, may_be_year_first: bool) -> dict[str, Array]:
     return {order: np.where(is_number, packed, parts.read(order, cells.name)) for order in orders}
 
 
-def _settle(
-    cells: Cells, form: ColumnFormat, readings: dict[str, Array], given: str | None
-) -> _Reading:
-    """A text that can be read in two ways is read as `given`, else in the earlier notation."""
-    values = np.array(list(readings.values()))
-    is_read = ~pd.isna(values)
-    first = values[is_read.argmax(axis=0), np.arange(values.shape[1])]
-    votes = dict(zip(readings, (is_read & (is_read.sum(0) == 1)) @ cells.counts, strict=True))
-    favourite = max(votes, key=votes.__getitem__)
+class _Readings:
+    """A column's texts in each notation. One that only a single notation can read votes for it."""
 
-    def is_uncontested(choice: str) -> bool:
-        return bool(sum(votes.values()) - votes[choice] <= _TYPO_SHARE * votes[choice])
+    def __init__(
+        self, cells: Cells, form: ColumnFormat, values: dict[str, Array], given: str | None
+    ) -> None:
+        self.form, self._cells, self._values, self._given = form, cells, values, given
+        table = np.array(list(values.values()))
+        is_read = ~pd.isna(table)
+        self._first = table[is_read.argmax(axis=0), np.arange(table.shape[1])]
+        self._differs = (is_read & (table != self._first)).any(axis=0)
+        votes = (is_read & (is_read.sum(axis=0) == 1)) @ cells.counts
+        self.votes = Counter(dict(zip(values, votes.tolist(), strict=True)))
+        self.support = self.votes[form.notation] if form.notation else 0
+        self.against = self.votes.total() - self.support if form.notation and not given else 0
 
-    is_proven = votes[favourite] >= (_PROOF if form.notation else 1) and is_uncontested(favourite)
-    choice = given or (favourite if is_proven else form.notation)
-    chosen = readings[choice or favourite]
-    column = cells.column(form.kind, np.where(pd.isna(chosen), first, chosen)).without(form.missing)
-    differs = (is_read & (values != first)).any(axis=0)
-    if given or not differs.any() or (choice and is_uncontested(choice)):
-        return _Reading(column, None if given or choice == form.notation else choice)
-    option, examples = ("decimal", DECIMALS) if "point" in votes else ("date_order", DATE_ORDERS)
-    example = cells.texts[differs.argmax()].as_py().strip()
-    cause = f'Column "{cells.name}" has values such as "{example}" that can be read in two ways'
-    if form.notation:
-        cause += f", and others that are not written {form.notation}, as the model's were"
-    choices = {name: examples[name] for name in readings}
-    return _Reading(column, doubt=AmbiguousFileError(cause, option, choices))
+    def settle(self, pool: list["_Readings"]) -> Column | AmbiguousFileError:
+        choice = self._given or self._choose(pool)
+        if choice is None and self._differs.any():
+            return self._doubt()
+        chosen = self._values.get(str(choice), self._first)
+        values = np.where(pd.isna(chosen), self._first, chosen)
+        return self._cells.column(self.form.kind, values).without(self.form.missing)
+
+    def _choose(self, pool: list["_Readings"]) -> str | None:
+        """The earlier notation while nothing speaks against it, else one that the file proves."""
+        notation = self.form.notation
+        against, support = sum(each.against for each in pool), sum(each.support for each in pool)
+        is_upheld = against <= _TYPO_SHARE * support and self.against <= _TYPO_SHARE * self.support
+        if notation and is_upheld:
+            return notation
+        pooled = sum((each.votes for each in pool), Counter[str]())
+        for votes in (self.votes, pooled):
+            for choice, count in votes.most_common(1):
+                is_enough = count >= (_PROOF if notation else 1)
+                if is_enough and votes.total() - count <= _TYPO_SHARE * count:
+                    return choice if choice in self._values else None
+        return None
+
+    def _doubt(self) -> AmbiguousFileError:
+        is_date, notation = self.form.kind == Kind.DATE, self.form.notation
+        option, examples = ("date_order", DATE_ORDERS) if is_date else ("decimal", DECIMALS)
+        example = self._cells.texts[self._differs.argmax()].as_py().strip()
+        name = self._cells.name
+        cause = f'Column "{name}" has values such as "{example}" that can be read in two ways'
+        if notation:
+            cause += f", and the file has some that are not written {notation}, as the model's were"
+        return AmbiguousFileError(cause, option, {name: examples[name] for name in self._values})

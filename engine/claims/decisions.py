@@ -13,9 +13,12 @@ import pyarrow as pa
 
 from engine.claims.cells import MISSING_VALUES, among, folded
 from engine.claims.claims import Claims
-from engine.claims.column import Column, spelling_keys
+from engine.claims.column import Column, code_keys
+from engine.claims.names import suggests
 from engine.claims.numbers import plain_numbers
 from engine.claims.options import Kind
+
+_LEAST_AGREEMENT = 0.85
 
 
 class Status(StrEnum):
@@ -34,12 +37,12 @@ class Decision:
     claim: str  # how to show it
     file: str
     label: str  # the column that it gives a value to
-    learned_from: str  # the hash of the file whose model queued the claim
+    is_id_reused: bool  # whether another file may give the id to another claim
     cells: dict[str, str]  # so that it can be learned from without its file
 
     @property
     def key(self) -> str:
-        return self.id_key or self.row_key
+        return self.row_key if self.is_id_reused else self.id_key or self.row_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +53,23 @@ class ClaimKeys:
     claim_id: str | None
 
     @cached_property
-    def _ids(self) -> pd.Series:
-        """The ids that name one claim each, by row."""
+    def ids(self) -> pd.Series:
+        """The ids that name one claim each, by row. A row entered twice is one claim."""
         if self.claim_id is None or self.claim_id not in self.claims:
             return pd.Series([], dtype="str")
         written = self.claims[self.claim_id].written
-        numbers = plain_numbers(written)
-        # Row numbers start again in every file.
-        if numbers is not None and numbers[0] in (0, 1) and (np.diff(numbers) == 1).all():
-            return pd.Series([], dtype="str")
-        ids = pd.Series(spelling_keys(written), dtype="str")
-        return ids[~among(folded(written), MISSING_VALUES) & ~ids.duplicated(keep=False)]
+        ids = pd.Series(code_keys(written), dtype="str")[~among(folded(written), MISSING_VALUES)]
+        repeated = ids[ids.duplicated(keep=False)]
+        different = repeated[~self.claims.written.take(repeated.index).duplicated()]
+        return ids[~ids.isin(different[different.duplicated()])]
+
+    @cached_property
+    def are_ids_reused(self) -> bool:
+        """A policy has other claims, and row numbers start again in every file."""
+        if self.ids.empty or suggests(str(self.claim_id), "holder id"):
+            return True
+        numbers = plain_numbers(pa.array(self.ids))
+        return numbers is not None and bool(numbers.max() <= 2 * len(self.claims))
 
     @property
     def _id_prefix(self) -> str:
@@ -76,39 +85,54 @@ class ClaimKeys:
             return line
         return str(self.claims[self.claim_id].written[row]).strip() or line
 
-    def decide(
-        self, row: int, status: Status, note: str, label: str, learned_from: str
-    ) -> Decision:
+    def decide(self, row: int, status: Status, note: str, label: str, read: list[str]) -> Decision:
+        """`read` are the columns whose values are known, and not merely their spelling."""
         return Decision(
             status,
             note,
             datetime.now(UTC).isoformat(timespec="seconds"),
-            self._id_prefix + self._ids[row] if row in self._ids.index else None,
+            self._id_prefix + self.ids[row] if row in self.ids.index else None,
             f"{self._row_prefix}{self.claims.lines[row]}",
             self.title(row),
             self.claims.name,
             label,
-            learned_from,
-            {name: _unmistakable(column, row) for name, column in self.claims.columns.items()},
+            self.are_ids_reused,
+            {name: _unmistakable(self.claims[name], row) for name in read},
         )
 
     def histories(self, decisions: Sequence[Decision]) -> dict[int, list[Decision]]:
         """By row, for the claims of this file that have any. Oldest first."""
-        if not decisions:
-            return {}
-        wanted = [d.key.removeprefix(self._id_prefix) for d in decisions if d.id_key]
-        found = self._ids[self._ids.isin(wanted)] if wanted else {}
-        by_id = {f"{self._id_prefix}{value}": row for row, value in found.items()}
+        by_id: dict[str | None, list[int]] = {}
+        if wanted := [d.id_key.removeprefix(self._id_prefix) for d in decisions if d.id_key]:
+            for row, value in self.ids[self.ids.isin(wanted)].items():
+                by_id.setdefault(f"{self._id_prefix}{value}", []).append(row)
         lines, histories = self.claims.lines, dict[int, list[Decision]]()
         for decision in decisions:
-            row = by_id.get(decision.key)
-            if row is None and decision.row_key.startswith(self._row_prefix):
+            rows = {row for row in by_id.get(decision.id_key, []) if self._could_be(row, decision)}
+            if decision.row_key.startswith(self._row_prefix):
                 line = int(decision.row_key.rpartition(":")[2])
                 place = min(int(np.searchsorted(lines, line)), len(lines) - 1)
-                row = place if lines[place] == line else None
-            if row is not None:
+                rows |= {place} if lines[place] == line else set()
+            for row in rows:
                 histories.setdefault(row, []).append(decision)
         return histories
+
+    def _could_be(self, row: int, decision: Decision) -> bool:
+        """Where an id may be another claim's, every date and nearly every other cell must agree."""
+        if not (decision.is_id_reused or self.are_ids_reused):
+            return True
+        agreements = []
+        for name, cell in decision.cells.items():
+            if cell and name in self.claims and name != decision.label:
+                column = self.claims[name]
+                agreements.append(_same(cell, _unmistakable(column, row)))
+                if column.kind == Kind.DATE and not agreements[-1]:
+                    return False
+        return sum(agreements) >= _LEAST_AGREEMENT * len(agreements)
+
+
+def _same(cell: str, other: str) -> bool:
+    return cell.strip().lstrip("0").casefold() == other.strip().lstrip("0").casefold()
 
 
 def _unmistakable(column: Column, row: int) -> str:

@@ -31,6 +31,9 @@ _HINTS = {
     "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
     "share": r"perc\w*|pct|ratio|rate|share|count|number",
     "owned id": rf"({_OWNER}) ({_NUMBER}|id|key)$",
+    "holder id": r"(policy|pol|account|acct|customer|cust|client|member|contract|phone|card|patient"
+    r"|bene|person|provider|agent|user|poliza|police|apolice|vertrags?|kunden)"
+    rf" ({_NUMBER}|id|key)$|vin|ssn|iban",
     "claim id": rf"^(claim|clm|siniestro|sinistr[eo]|schadens?) ({_NUMBER}|id|key)$",
     "claimed": r"claim|claimed",
     "history": r"prior|previous|past|history|score|count|anti\w*|device|prevention",

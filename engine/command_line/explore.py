@@ -101,4 +101,4 @@ def narratives(
     warn(analysis)
     say(found.sentence)
     for topic in found.table.itertuples():
-        say(f"Topic {topic.topic}, {topic.claims:,} claims: {topic.terms}")
+        say(f"Topic {topic.topic} ({topic.claims:,} of {len(analysis.claims):,}): {topic.terms}")

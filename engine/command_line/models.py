@@ -51,6 +51,8 @@ def fit(
     fitted = follow("Learning", fit_model(analysis, made))
     save_model(fitted.model_under(analysis.review), model)
     warn(analysis)
+    if unused := [name for name in analysis.left_out if name not in analysis.features]:
+        say(f"Left out, unless you --include their column: {', '.join(unused)}.")
     say(f"Saved the model to {model}. {fitted.model.ensemble.choice.sentence(ranker)}")
     say(fitted.backtest.sentence(analysis.review, fitted.model.origin.noun).replace("**", ""))
     say(f"{fitted.backtest.method} {fitted.decisions_sentence}".strip())

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 
+from engine.claims.kinds import FEW_VALUES
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels, is_categorical
 from engine.kernels.tiles import Array
@@ -34,6 +35,7 @@ class Codes:
 @dataclass(frozen=True, eq=False)
 class TreeInputs:
     features: dict[str, Codes | None]  # None for a number
+    ordered: list[str]  # categories that are all numbers, such as postcodes: their order counts too
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> "TreeInputs":
@@ -47,20 +49,34 @@ class TreeInputs:
             numbers[commonest] = 1 + np.arange(len(commonest))
             return Codes(levels, numbers)
 
-        return cls({str(n): codes(v) if is_categorical(v) else None for n, v in table.items()})
+        features = {str(n): codes(v) if is_categorical(v) else None for n, v in table.items()}
+        many = [n for n, found in features.items() if found and len(found.levels) > FEW_VALUES]
+        return cls(
+            features, [name for name in many if np.isfinite(_numbers(table[name])[:-1]).all()]
+        )
 
     def matrix(self, table: pd.DataFrame, is_fraud: Array | None = None) -> xgboost.DMatrix:
-        columns = np.empty((len(self.features), len(table)), np.float32)
-        for column, (name, codes) in zip(columns, self.features.items(), strict=True):
+        columns = np.empty((len(self.features) + len(self.ordered), len(table)), np.float32)
+        for column, (name, codes) in zip(columns, self.features.items(), strict=False):
             column[:] = (
                 table[name].to_numpy().clip(-_LARGEST, _LARGEST)
                 if codes is None
                 else codes.numbers[codes.levels.codes(table[name])]
             )
+        for column, name in zip(columns[len(self.features) :], self.ordered, strict=True):
+            column[:] = _numbers(table[name])[table[name].array.codes]
         kinds = ["q" if codes is None else "c" for codes in self.features.values()]
+        kinds += ["q"] * len(self.ordered)
         return xgboost.DMatrix(
             columns.T, is_fraud, feature_types=kinds, enable_categorical=True, nthread=1
         )
+
+
+def _numbers(values: pd.Series) -> Array:
+    """Each category as a number, or NaN; and last a NaN for the missing."""
+    names = values.cat.categories
+    is_code = names.str.fullmatch(r"[0-9]{1,15}")
+    return np.append(names.where(is_code).astype(np.float64), np.nan)
 
 
 class Growth:
@@ -127,4 +143,4 @@ def contributions(
 ) -> Iterator[tuple[str, Array]]:
     """By feature, what the splits on each claim's paths add to its log-odds."""
     parts = booster.predict(matrix, pred_contribs=True, approx_contribs=True)
-    return zip(inputs.features, parts.T[:-1], strict=True)
+    return zip([*inputs.features, *inputs.ordered], parts.T[:-1], strict=True)

@@ -31,22 +31,23 @@ class WeightedNeighbours(ClassifierMixin, BaseEstimator):
         self.n_neighbors = n_neighbors
 
     def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> Self:
-        self.classes_, self._is_fraud = np.array([0, 1]), y
-        self._weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        self.classes_, self._votes = np.array([0, 1]), weights[:, None] * (y[:, None] == [0, 1])
         self._index = Neighbours(X, euclidean=True)
         return self
 
     def predict_proba(self, X: Array) -> Array:
-        # One more, since a point's genuine claims and its frauds are two rows.
+        # One more than needed shows whether a tie goes on.
         distances, rows = self._index.nearest(X, self.n_neighbors + 1)
-        weights, wanted = self._weights[rows], min(self.n_neighbors, self._weights.sum())
-        last = (weights.cumsum(axis=1) >= wanted).argmax(axis=1)[:, None]
-        edge = np.take_along_axis(distances, last, axis=1)
-        inside, tied = weights * (distances < edge), weights * (distances == edge)
+        votes, wanted = self._votes[rows], min(self.n_neighbors, self._votes.sum())
+        last = (votes.sum(axis=2).cumsum(axis=1) >= wanted).argmax(axis=1)
+        edge = distances[np.arange(len(X)), last]
+        inside = (votes * (distances < edge[:, None])[..., None]).sum(axis=1)
+        tied = (votes * (distances == edge[:, None])[..., None]).sum(axis=1)
+        goes_on = distances[:, -1] == edge
+        tied[goes_on] = self._index.weights_at(X[goes_on], edge[goes_on], self._votes)
         places_left = wanted - inside.sum(axis=1, keepdims=True)
-        votes = inside + tied * places_left / tied.sum(axis=1, keepdims=True)
-        fraud = (votes * self._is_fraud[rows]).sum(axis=1) / wanted
-        return np.column_stack([1 - fraud, fraud])
+        return np.asarray((inside + tied * places_left / tied.sum(axis=1, keepdims=True)) / wanted)
 
 
 class HistogramForest(ClassifierMixin, BaseEstimator):

@@ -22,18 +22,20 @@ class Copies:
     """Stories are numbered from 0, the rarest wording first."""
 
     of_claims: Array  # each claim's story, or -1
-    examples: Array  # by story: a claim with its commonest text
+    examples: Array  # by story: a claim with its leading text
     rarities: Array  # by story: the sum of its words' inverse document frequencies
 
 
 def find_copies(corpus: Corpus, claim_numbers: Array, seed: int) -> Copies:
     """Rows that share one of `claim_numbers` are one claim, which cannot copy itself."""
     words = corpus.every_word
-    texts, first_rows, positions, counts = np.unique(
-        words.of_claims[corpus.rows], return_index=True, return_inverse=True, return_counts=True
+    # Texts with the same words have the same sum of random numbers.
+    signatures = words.counts.sign() @ np.random.default_rng(seed).random(len(words.terms))
+    _, first_rows, positions, counts = np.unique(
+        signatures[words.of_claims[corpus.rows]], True, True, True
     )
-    commonest_first = np.argsort(-counts, kind="stable")
-    word_sets = words.counts[texts[commonest_first]].sign()
+    commonest_first = np.lexsort((first_rows, -counts))
+    word_sets = words.counts[words.of_claims[corpus.rows[first_rows[commonest_first]]]].sign()
     rows = sparse_rows(word_sets)
 
     def buckets(band: int) -> Array:
@@ -47,7 +49,7 @@ def find_copies(corpus: Corpus, claim_numbers: Array, seed: int) -> Copies:
     copied = np.flatnonzero(np.bincount(pairs["leader"]) > 1)
     rarities = word_sets[copied] @ np.log(len(corpus.rows) / words.claims_by_term)
     order = np.argsort(-rarities, kind="stable")
-    stories = np.full(len(texts), -1)
+    stories = np.full(len(counts), -1)
     stories[copied[order]] = np.arange(len(copied))
     of_claims = np.full(len(words.of_claims), -1)
     of_claims[corpus.rows] = stories[of_rows]

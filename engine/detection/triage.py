@@ -112,16 +112,18 @@ class Flow:
         table = self.table
         base = table.loc["All test claims", "fraud_rate"]
 
-        def verdict(band: str, earns: bool) -> str:
+        def verdict(band: str, bar: float, side: int) -> str:
+            """It earns its name with a rate credibly on `side` of `bar`."""
             row = table.loc[f"{band.capitalize()} band"]
             if not row["claims"]:
                 return f"The {band} band is empty."
+            margins = side * (row[["rate_low", "rate_high"]] - bar)
+            words = "earns its name" if margins.min() > 0 else "may or may not earn its name"
             return (
-                f"The {band} band {'earns' if earns else 'does not earn'} its name: "
+                f"The {band} band {'does not earn its name' if margins.max() < 0 else words}: "
                 f"{row['frauds']:,.0f} of its {row['claims']:,.0f} claims were fraud "
                 f"({row['fraud_rate']:.1%})."
             )
 
-        genuine = verdict("genuine", table.loc["Genuine band", "rate_high"] < base)
-        is_mostly_fraud = table.loc["Fraudulent band", "rate_low"] > max(0.5, base)
-        return f"{genuine} {verdict('fraudulent', is_mostly_fraud)} Overall, {base:.1%} were fraud."
+        genuine, fraudulent = verdict("genuine", base, -1), verdict("fraudulent", max(0.5, base), 1)
+        return f"{genuine} {fraudulent} Overall, {base:.1%} were fraud."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.kernels.lanes import LANES
-from engine.kernels.neighbours import nearest_rows
+from engine.kernels.neighbours import nearest_rows, weigh_ties
 from engine.kernels.tiles import Array, to_tiles
 from engine.threads import run_all, spans
 
@@ -32,3 +32,15 @@ class Neighbours:
 
         run_all(search, spans(len(queries), QUERIES_PER_TASK))
         return distances, rows
+
+    def weights_at(self, queries: Array, distances: Array, weights: Array) -> Array:
+        """For each query, the sum of (rows, 2) `weights` at exactly its Euclidean distance."""
+        values, n_rows = self._tiles.values, self._tiles.n_rows
+        queries, sums = np.ascontiguousarray(queries, values.dtype), np.zeros((len(queries), 2))
+
+        def weigh(span: tuple[int, int]) -> None:
+            part = slice(*span)
+            weigh_ties(values, n_rows, queries[part], distances[part], weights, sums[part])
+
+        run_all(weigh, spans(len(queries), QUERIES_PER_TASK))
+        return sums

@@ -1,18 +1,23 @@
 """How a file became features, so that another can become the same ones."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from engine.claims.cells import Texts
 from engine.claims.claims import Claims
-from engine.claims.column import spelling_keys
+from engine.claims.column import code_keys, spelling_keys
 from engine.claims.conform import ColumnFormat, conform
 from engine.claims.options import Kind, ReadOptions
 from engine.features.catalogue import Feature
 from engine.features.levels import is_categorical
+
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(
+    ("no", "n", "false", "0"), "no"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +25,7 @@ class Schema:
     features: dict[str, Feature]
     categories: dict[str, pd.Index]  # of the features that have them
     needed: list[ColumnFormat]
-    optional: list[ColumnFormat]  # shown if they are there
+    optional: list[ColumnFormat]  # the file's other columns
     has_header: bool
 
     @classmethod
@@ -29,7 +34,6 @@ class Schema:
         claims: Claims,
         features: Mapping[str, Feature],
         table: pd.DataFrame,
-        optional: Iterable[str | None],
     ) -> "Schema":
         """`table` has the values of `features`."""
         needed = {
@@ -41,7 +45,7 @@ class Schema:
             if feature.part == "value" and name not in categories:
                 column = feature.columns[0]
                 needed[column] = ColumnFormat.of(claims, column, Kind.NUMBER)
-        others = dict.fromkeys(name for name in optional if name and name not in needed)
+        others = [name for name in claims.columns if name not in needed]
         return cls(
             dict(features),
             categories,
@@ -55,8 +59,8 @@ class Schema:
         is_open = given.header_line is None and not self.has_header
         return replace(given, header_line=0) if is_open else given
 
-    def read(self, cells: Claims) -> Claims:
-        return conform(cells, self.needed, self.optional)
+    def read(self, cells: Claims, every_column: bool = False) -> Claims:
+        return conform(cells, self.needed, self.optional * every_column)
 
     def table(self, claims: Claims) -> pd.DataFrame:
         """From what `read` gave. Known categories keep their codes, and new ones follow them."""
@@ -74,21 +78,21 @@ class Schema:
 
 
 def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
-    ours, theirs = (
-        pd.Index(spelling_keys(pa.array(names, pa.string())), dtype="str")
-        for names in (known, values.categories)
-    )
-    places = ours.get_indexer(theirs)
-    if (places < 0).any():
-        # A spreadsheet drops a code's leading zeros.
-        bare = pd.Series(range(len(ours)), _without_zeros(ours))
-        bare = bare[~bare.index.duplicated(keep=False)].reindex(_without_zeros(theirs))
-        places = np.where(places < 0, bare.fillna(-1).to_numpy(np.int64), places)
+    places = np.full(len(values.categories), -1)
+    for keys_of in (spelling_keys, code_keys, _yes_or_no):
+        if (places < 0).any():
+            ours, theirs = (
+                pd.Index(keys_of(pa.array(names, pa.string())), dtype="str")
+                for names in (known, values.categories)
+            )
+            found = pd.Series(range(len(ours)), ours)[~ours.duplicated(keep=False) & ours.notna()]
+            places = np.where(places < 0, found.reindex(theirs).fillna(-1).to_numpy(int), places)
     is_new = places < 0
     places[is_new] = len(known) + np.arange(is_new.sum())
     codes = np.append(places, -1)[values.codes]
     return pd.Series(pd.Categorical.from_codes(codes, known.append(values.categories[is_new])))
 
 
-def _without_zeros(keys: pd.Index) -> pd.Index:
-    return keys.str.replace(r"^0+(\d+)$", r"\1", regex=True)
+def _yes_or_no(texts: Texts) -> Texts:
+    """Programs spell the two in many ways."""
+    return pa.array([_ANSWERS.get(key) for key in spelling_keys(texts).to_pylist()], pa.string())

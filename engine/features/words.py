@@ -25,7 +25,9 @@ _FOREIGN = """
     mit von vom zu zum zur bei beim aus nach fur durch sich wurde wurden ich wir nicht os um uma da
     dos na nas nos em ao pelo pela com foi seu sua meu minha nao
 """
-STOP_WORDS = (ENGLISH_STOP_WORDS - set(_TELLING.split())) | set(_FOREIGN.split())
+# What is left of English contractions.
+_STUMPS = "aren couldn didn doesn don hadn hasn haven isn ll shouldn ve wasn weren wouldn"
+STOP_WORDS = (ENGLISH_STOP_WORDS - set(_TELLING.split())) | {*_FOREIGN.split(), *_STUMPS.split()}
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
 _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f]+)"

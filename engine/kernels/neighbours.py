@@ -61,3 +61,20 @@ def nearest_rows(
                     rows[query, place] = rows[query, place - 1]
                     place -= 1
                 distances[query, place], rows[query, place] = lanes[lane], tile * LANES + lane
+
+
+@hot_loop
+def weigh_ties(
+    values: Array, n_rows: int, queries: Array, edges: Array, weights: Array, sums: Array
+) -> None:
+    """Add to (queries, 2) `sums` the (rows, 2) `weights` of the rows whose squared distance from
+    each query is exactly its edge."""
+    for tile in range(len(values)):
+        for query in range(len(queries)):
+            distances = squared_distances(values, tile, queries[query])
+            edge = broadcast(edges[query], values)
+            tied = ~(less(distances, edge) | less(edge, distances)) & rows_below(n_rows, tile)
+            while tied != np.uint64(0):
+                row, tied = tile * LANES + first_row(tied), without_first_row(tied)
+                sums[query, 0] += weights[row, 0]
+                sums[query, 1] += weights[row, 1]

@@ -6,6 +6,10 @@ from engine.kernels.jit import inlined, kernel
 from engine.kernels.sparse import SparseRows
 from engine.kernels.tiles import Array
 
+# How many of a bucket's latest rows are compared.
+_BUCKET_DEPTH = 6
+_CLEARLY = 0.1
+
 
 @kernel
 def band_keys(rows: SparseRows, hashes: Array) -> Array:
@@ -39,22 +43,32 @@ def _jaccard(rows: SparseRows, one: int, other: int) -> float:
 
 @kernel
 def follow_leaders(rows: SparseRows, buckets: Array, least_jaccard: float) -> Array:
-    """Each row's leader: the most similar earlier leader in one of its buckets, else itself.
+    """Each row's leader: the most similar earlier one that its buckets lead to, else itself.
 
-    `buckets` is (bands, rows). Rows join leaders and never each other, so no chain of small changes
-    links texts that differ.
+    `buckets` is (bands, rows). Every row is close to its own leader, so no chain of small changes
+    links texts that differ. A follower that a later row resembles clearly more breaks away with it.
     """
     n_bands, n_rows = buckets.shape
     latest = np.full((n_bands, n_rows), -1, np.int32)
-    leaders = np.arange(n_rows)
+    earlier = np.empty((n_rows, n_bands), np.int32)
+    leaders, closeness, tried_for = np.arange(n_rows), np.ones(n_rows), np.full(n_rows, -1)
     for row in range(n_rows):
-        best = least_jaccard - 1e-9
+        best, leader = least_jaccard - 1e-9, row
         for band in range(n_bands):
-            other = latest[band, buckets[band, row]]
-            similarity = _jaccard(rows, row, other) if other >= 0 else 0.0
-            if similarity > best:
-                best, leaders[row] = similarity, other
-        if leaders[row] == row:
-            for band in range(n_bands):
-                latest[band, buckets[band, row]] = row
+            other = earlier[row, band] = latest[band, buckets[band, row]]
+            latest[band, buckets[band, row]] = row
+            for _ in range(_BUCKET_DEPTH):
+                if other < 0:
+                    break
+                for candidate in (int(leaders[other]), int(np.int64(other))):
+                    if tried_for[candidate] != row:
+                        tried_for[candidate] = row
+                        similarity = _jaccard(rows, row, candidate)
+                        leads = leaders[candidate] == candidate
+                        if similarity > best and (
+                            leads or similarity > closeness[candidate] + _CLEARLY
+                        ):
+                            best, leader = similarity, candidate
+                other = earlier[other, band]
+        leaders[row], leaders[leader], closeness[row] = leader, leader, best
     return leaders

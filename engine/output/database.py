@@ -23,7 +23,7 @@ _TABLES = (
     """CREATE TABLE decisions (
         number INTEGER PRIMARY KEY, status TEXT NOT NULL, note TEXT NOT NULL, made_at TEXT NOT NULL,
         id_key TEXT, row_key TEXT NOT NULL, claim TEXT NOT NULL, file TEXT NOT NULL,
-        label TEXT NOT NULL, learned_from TEXT NOT NULL, cells TEXT NOT NULL
+        label TEXT NOT NULL, is_id_reused INTEGER NOT NULL, cells TEXT NOT NULL
     )""",
 )
 

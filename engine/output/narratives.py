@@ -9,6 +9,7 @@ import pandas as pd
 
 from engine.analysis import Analysis
 from engine.claims.labels import UNINVESTIGATED
+from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.splits import first_with_id
 from engine.detection.copies import Copies, find_copies
@@ -28,7 +29,10 @@ _TOP_TERMS, _TYPICAL_TEXTS, _MOST_CLASSES = 8, 3, 500
 @stage(*TEXTS)
 def _copies(analysis: Analysis) -> Copies:
     claims, claim_id = analysis.claims, analysis.roles.claim_id
-    has_ids = claim_id not in (None, analysis.roles.text)
+    # Two claims on one policy that tell one story are the best of leads.
+    has_ids = claim_id not in (None, analysis.roles.text) and not suggests(
+        str(claim_id), "holder id"
+    )
     numbers = first_with_id(claims[str(claim_id)]) if has_ids else np.arange(len(claims))
     return find_copies(analysis.corpus, numbers, analysis.seed)
 
@@ -67,6 +71,8 @@ class Narratives:
         )
         if self.n_topics < (asked or 2):
             sentence += ", as they are too few or too alike for more"
+        elif asked is None and self.n_topics == max(self.analysis.topic_search.davies_bouldin_):
+            sentence += ", the most that were tried; more may suit them better"
         elif asked is None:
             sentence += ", the number that the Davies-Bouldin index chose"
         n_without = len(self.of_claims) - n_texts

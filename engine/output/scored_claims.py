@@ -35,7 +35,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         ("Its SHA-256", origin.sha256),
         (
             "Labelled claims",
-            f"{origin.n_claims:,}, of which {origin.n_decided:,} by decisions"
+            f"{origin.n_claims:,}, of which {origin.n_decided:,} came through a queue"
             + f"; the trees saw a sample of {n_tree_rows:,}" * (n_tree_rows < origin.n_claims),
         ),
         ("Ranker", RANKER_TITLES[model.ranker]),

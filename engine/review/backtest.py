@@ -149,6 +149,8 @@ def _split(analysis: Analysis, learner: Learner, rows: Array) -> tuple[Array, Ar
                         f"Forward in time: learned from {earlier.sum():,} claims with {name} "
                         "before "
                         f"{shown}, and tried on the {later.sum():,} from then on."
+                        + f" Left out for having no {name}: {times.isna().sum():,}."
+                        * times.hasnans
                     ),
                 )
     later = hold_out(is_fraud, groups, analysis.seed)

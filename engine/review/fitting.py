@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.analysis import Analysis
 from engine.claims.decisions import Decision
-from engine.claims.exclusions import group_columns
 from engine.clustering.methods import BPW
 from engine.detection.ensemble import Ensemble, Learner
 from engine.detection.workload import ReviewSettings
@@ -29,21 +28,11 @@ class Fit:
     model: Model
     backtest: Backtest
     learned: list[str]  # the keys of the decisions that became labels
-    decided_frauds: int
+    decisions_sentence: str
     decisions_seen: int  # how long the history of decisions was
 
     def model_under(self, settings: ReviewSettings) -> Model:
         return replace(self.model, ranker=settings.ranker or self.model.ensemble.choice.ranker)
-
-    @property
-    def decisions_sentence(self) -> str:
-        if not self.learned:
-            return ""
-        return (
-            f"Decisions labelled {len(self.learned):,} of the claims learned from, "
-            f"{self.decided_frauds:,} of them as fraud. The backtest leaves them out, since the "
-            "queue chose them."
-        )
 
 
 def with_bpw(analysis: Analysis) -> Analysis:
@@ -67,8 +56,7 @@ def fit_model(analysis: Analysis, decisions: Sequence[Decision]) -> Iterator[Ste
     )
     ensemble = yield from part_of(everything.take(is_labelled).fit(), 0.45, 1)
     model = _model(analysis, history, ensemble)
-    frauds = int(history.is_fraud[history.is_decided].sum())
-    yield Step(1.0, Fit(model, backtest, history.learned, frauds, len(decisions)))
+    yield Step(1.0, Fit(model, backtest, history.learned, history.sentence, len(decisions)))
 
 
 def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
@@ -87,7 +75,7 @@ def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
     return Model(
         Origin(claims.name, claims.sha256, analysis.outcome.noun, n_claims, len(history.learned)),
         roles,
-        Schema.of(claims, features, table, [roles.amount, *group_columns(claims).values()]),
+        Schema.of(claims, features, table),
         analysis.model.as_centres(),
         (flags.index[flags] - 1).tolist(),
         analysis.descriptions,

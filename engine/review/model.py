@@ -50,7 +50,7 @@ class Origin:
     sha256: str
     noun: str  # what a claim of the class that matters is called
     n_claims: int  # learned from
-    n_decided: int  # of those, labelled by a decision
+    n_decided: int  # of those, chosen by a queue
 
 
 @dataclass(frozen=True, eq=False)

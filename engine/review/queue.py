@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis import Analysis
+from engine.claims.cells import MISSING_VALUES, among, folded
 from engine.claims.claims import Claims
 from engine.claims.decisions import ClaimKeys, Decision, Status
 from engine.claims.exclusions import group_columns
@@ -33,7 +34,7 @@ class Batch:
     table: pd.DataFrame
     scored: Scored
     waiting: Array  # rows
-    n_learned: int  # decided claims of this file that became labels
+    n_learned: int  # claims that would be waiting, had the model not seen their outcome
 
     @property
     def claims(self) -> Claims:
@@ -50,8 +51,11 @@ class Batch:
         return Drift.of(self.model, self.table.take(self.waiting))
 
     def decide(self, row: int, status: Status, note: str) -> Decision:
-        label, origin = str(self.model.roles.label), self.model.origin
-        return self.keys.decide(row, status, note, label, origin.sha256)
+        forms = [*self.model.schema.needed, *self.model.schema.optional]
+        read = [
+            f.name for f in forms if f.name in self.claims and self.claims[f.name].kind == f.kind
+        ]
+        return self.keys.decide(row, status, note, str(self.model.roles.label), read)
 
 
 def score_batch(
@@ -63,14 +67,33 @@ def score_batch(
         analysis.claims.sha256,
         analysis.claims.sheets,
     )
-    claims = analysis.claims if new is None or is_own else model.schema.read(new)
+    claims = analysis.claims if new is None or is_own else model.schema.read(new, every_column=True)
     keys, table = ClaimKeys(claims, model.roles.claim_id), model.schema.table(claims)
-    is_waiting = analysis.is_fraud < 0 if is_own else np.ones(len(claims), bool)
+    is_open = analysis.is_fraud < 0 if is_own else np.ones(len(claims), bool)
+    is_learned = np.zeros(len(claims), bool) if is_own else _are_past_claims(analysis, keys, table)
     labels = set(fit.learned)
-    learned = list(keys.histories([decision for decision in decisions if decision.key in labels]))
-    is_waiting[learned] = False
+    is_learned[list(keys.histories([made for made in decisions if made.key in labels]))] = True
     scored = yield from part_of(model.score(table), 0, 1)
-    yield Step(1.0, Batch(model, keys, table, scored, np.flatnonzero(is_waiting), len(learned)))
+    waiting, n_learned = np.flatnonzero(is_open & ~is_learned), int((is_open & is_learned).sum())
+    yield Step(1.0, Batch(model, keys, table, scored, waiting, n_learned))
+
+
+def _are_past_claims(analysis: Analysis, keys: ClaimKeys, table: pd.DataFrame) -> Array:
+    """Which new claims are investigated ones over again, as in an export of the year so far."""
+    claims, label = keys.claims, str(analysis.roles.label)
+    past, is_labelled = ClaimKeys(analysis.claims, analysis.roles.claim_id), analysis.is_fraud >= 0
+    is_known = np.zeros(len(claims), bool)
+    if not keys.ids.empty and not past.ids.empty:
+        is_known[keys.ids.index] = keys.ids.isin(past.ids[is_labelled[past.ids.index]])
+        if not (keys.are_ids_reused or past.are_ids_reused):
+            return is_known
+    elif label in claims:
+        is_known = ~among(folded(claims[label].written), MISSING_VALUES)
+    if not is_known.any():
+        return is_known
+    old = analysis.dataset.table.loc[is_labelled, list(table)]
+    new_rows, old_rows = (pd.util.hash_pandas_object(rows, index=False) for rows in (table, old))
+    return np.array(is_known & new_rows.isin(old_rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +118,11 @@ class Queue:
     ) -> pd.DataFrame:
         """Indexed by row of the file."""
         batch, rows = self.batch, self.rows[:most]
-        latest = [histories[row][-1] if row in histories else None for row in rows.tolist()]
+        made = [histories.get(row, []) for row in rows.tolist()]
         risks = batch.scored.scores.values[rows]
         columns = {
             "claim": [batch.keys.title(row) for row in rows.tolist()],
-            "decision": [str(made.status) if made else "" for made in latest],
+            "decision": [str(history[-1].status) if history else "" for history in made],
             "risk": risks,
         }
         if batch.amounts is not None:
@@ -108,7 +131,7 @@ class Queue:
         columns |= {
             "cluster": batch.scored.clusters[rows] + 1,
             "reasons": batch.scored.scores.reasons(rows).array,
-            "note": [made.note if made else "" for made in latest],
+            "note": ["; ".join(each.note for each in history if each.note) for history in made],
         }
         return pd.DataFrame(columns, rows)
 

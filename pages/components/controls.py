@@ -25,8 +25,11 @@ def mirror(
     **options: Any,
 ) -> None:
     """A widget that shows `value`, and hands over whatever the user makes of it."""
-    if st.session_state.get(key, _UNSET) != value:
+    # A widget that was off the page comes back at its default, whatever its state says.
+    run, drawn_in = st.session_state["run"], st.session_state.setdefault("drawn_in", {})
+    if st.session_state.get(key, _UNSET) != value or drawn_in.get(key, -1) < run - 1:
         st.session_state[key] = value
+    drawn_in[key] = run
     widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
 
 

@@ -29,6 +29,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def show(sections: dict[str, list[Any]]) -> None:
+    st.session_state["run"] = st.session_state.get("run", 0) + 1
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=210)
     page = st.navigation(sections, expanded=True)

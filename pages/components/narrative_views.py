@@ -52,7 +52,8 @@ def settings(analysis: Analysis) -> None:
         "topic_feature",
         analysis.topic_feature in analysis.features,
         lambda a, on: a.with_topic_feature(on),
-        help="It joins the Features page, and a saved model gives new claims their topic.",
+        help="It joins the Features page, and a saved model gives new claims their topic. Topics "
+        "are learned from every text, held-out ones too, but from no label.",
     )
 
 
@@ -138,7 +139,8 @@ def davies_bouldin(analysis: Analysis) -> None:
     st.markdown(
         f"The Davies-Bouldin index is lowest at **{best} topics**. The search ends once three "
         "larger "
-        "numbers in a row do worse, so more topics may still be worth a look."
+        "numbers in a row do worse, or at the square root of the number of texts, so more topics "
+        "may still be worth a look."
     )
     points = [
         {"value": index, "itemStyle": {"color": FRAUD if k == best else GENUINE}}

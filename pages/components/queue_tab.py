@@ -67,7 +67,7 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
         st.markdown(
             f"of the {n_waiting:,} claims waiting in **{plain(batch.claims.name)}**. Expect about "
             f"{queue.expected_frauds:,.0f} to be {plain(batch.model.origin.noun)}."
-            + f" {batch.n_learned:,} decided claims became labels."
+            + f" The model has learned the outcome of {batch.n_learned:,} more."
             * bool(batch.n_learned),
             width="stretch",
         )

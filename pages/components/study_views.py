@@ -98,7 +98,7 @@ def _curves(board: Scoreboard) -> None:
 
 
 def _steps(board: Scoreboard) -> None:
-    st.markdown("Each step was fitted on the fitting claims alone.")
+    st.markdown("Each of these steps was fitted on the fitting claims alone.")
     tables, features = st.columns(2, gap="large")
     tables.dataframe(
         board.resampled_rows(),

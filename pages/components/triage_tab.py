@@ -68,9 +68,14 @@ def show(analysis: Analysis, run: Run | None) -> None:
         column_config={"index": "Band"} | controls.rate_columns(),
     )
     lower, upper = flow.limits
+    genuine = f"A claim nearer than {lower:.2f} is in the genuine band"
+    if lower <= 0:
+        genuine = (
+            "The lower fence is below zero, so only a smaller multiplier opens the genuine band"
+        )
     st.caption(
-        f"A claim nearer than {lower:.2f} to a genuine SSA-FCM cluster is in the genuine band, and "
-        f"one farther than {upper:.2f} in the fraudulent band. {run.title} decides the rest."
+        f"Distances are to the nearest genuine SSA-FCM cluster. {genuine}. One farther than "
+        f"{upper:.2f} is in the fraudulent band. {run.title} decides the rest."
     )
     controls.download(
         "Download every claim's band",

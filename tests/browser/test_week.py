@@ -53,6 +53,8 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
         later.click("button", "Refit with decisions")
         assert "of the 298 claims waiting" in later.text
         assert "Decisions labelled 2 of the claims" in later.text
+        later.click("tab", "History")
+        assert later.page.get_by_label("Capacity, % of claims").input_value() == "5"
         later.click("tab", "Report and model")
         report = later.download("Download the report", tmp_path)
         later.go_to("Claims")

@@ -123,3 +123,17 @@ def test_topics_recover_the_classes_of_public_texts():
     for (corpus, classes), least in zip(public_texts().values(), (0.45, 0.58), strict=True):
         topics = corpus.topics(classes.max() + 1, 0).assign(corpus.words)[corpus.rows]
         assert normalized_mutual_info_score(classes, topics) >= least
+
+
+def test_boilerplate_does_not_swallow_a_rare_pair_that_extends_it():
+    texts = ["red sedan struck garage door"] * 3
+    texts += [
+        f"{colour} sedan struck garage door midnight raccoon Elm" for colour in ("red", "blue")
+    ]
+    assert narratives(texts).stories["claims"].tolist() == [2, 3]
+
+
+def test_two_claims_on_one_policy_can_share_a_story():
+    table = pd.DataFrame({"policy_number": [f"P{n // 2}" for n in range(60)], "amount": range(60)})
+    table["description"] = [f"watch vanished from the {'xyz' * (n // 2 + 1)}" for n in range(60)]
+    assert len(finish(find_narratives(analyse(table, None))).stories) == 30

@@ -124,6 +124,8 @@ def test_weighted_neighbours_vote_as_scikit_learn_does_on_repeated_rows():
 def test_tied_neighbours_share_their_votes():
     fitted = WeightedNeighbours(1).fit(np.zeros((2, 1)), np.array([0, 1]), np.array([30.0, 10.0]))
     assert fitted.predict_proba(np.zeros((1, 1))).tolist() == [[0.75, 0.25]]
+    many = WeightedNeighbours(5).fit(np.eye(100), np.arange(100) // 70)
+    assert many.predict_proba(np.zeros((1, 100)))[0] == pytest.approx([0.7, 0.3])
 
 
 def test_the_forest_agrees_with_scikit_learn_also_on_merged_rows():

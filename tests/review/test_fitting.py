@@ -111,3 +111,12 @@ def test_the_fewest_frauds_and_a_class_among_several_can_be_fitted(sample):
     model = finish(fit_model(analyse(sample.head(600), "severity", "Major"), [])).model
     risks = scored(model, sample.tail(600))["risk_score"]
     assert roc_auc_score(sample.tail(600)["severity"] == "Major", risks) > 0.85
+
+
+def test_the_order_of_a_numeric_code_is_learned():
+    generator = np.random.default_rng(2)
+    table = pd.DataFrame({"postal_code": generator.integers(10_000, 10_900, 2400), "size": 1.0})
+    table["size"] = generator.random(2400)
+    table["fraud"] = generator.random(2400) < np.where(table["postal_code"] > 10_600, 0.5, 0.05)
+    risks = scored(finish(fit_model(analyse(table[:1200]), [])).model, table[1200:])["risk_score"]
+    assert roc_auc_score(table["fraud"][1200:], risks) > 0.78

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from engine.claims.decisions import ClaimKeys, Status
 from engine.detection.workload import ReviewSettings
@@ -44,7 +45,7 @@ def test_a_copy_of_a_past_claim_finds_it_with_its_outcome(past, fit):
 
 
 def decide(table, row, claim_id="claim_id"):
-    return ClaimKeys(cells(table), claim_id).decide(row, Status.FRAUD, "", "fraud", "")
+    return ClaimKeys(cells(table), claim_id).decide(row, Status.FRAUD, "", "fraud", list(table))
 
 
 def rows_found(table, decision, claim_id="claim_id"):
@@ -58,10 +59,33 @@ def test_a_decision_follows_a_unique_id_into_other_files(new):
 
 
 def test_without_a_unique_id_a_decision_stays_with_its_file_and_row(new):
-    for ids in ("same", "", np.arange(1, 401)):
+    for ids in ("same", ""):
         table = new.assign(claim_id=ids)
         assert rows_found(table, decide(table, 3)) == [3]
         assert rows_found(table.assign(witnesses=0), decide(table, 3)) == []
+
+
+@pytest.mark.parametrize("name", ["claim_id", "policy_number"])
+def test_an_id_that_is_used_again_does_not_carry_a_decision_to_another_claim(new, name):
+    ids = np.random.default_rng(0).permutation(400) + (1 if name == "claim_id" else 700_000)
+    this_week, next_week = (
+        t.drop(columns="claim_id").assign(**{name: ids}) for t in (new, new[::-1])
+    )
+    decision = decide(this_week, 3, name)
+    assert rows_found(next_week, decision, name) == []
+    assert rows_found(this_week[::-1].assign(witnesses=9), decision, name) == [396]
+
+
+def test_a_decision_outlasts_lost_zeros_and_a_repeated_row(new):
+    decision = decide(new.assign(claim_id=[f"00{14_000 + n}" for n in range(400)]), 3)
+    again = new.assign(claim_id=range(14_000, 14_400))
+    assert sorted(rows_found(pd.concat([again, again[3:4]]), decision)) == [3, 400]
+
+
+@pytest.mark.parametrize("without", [[], ["claim_id"]])
+def test_past_claims_among_the_new_ones_do_not_wait(past, fit, new, without):
+    batch = batch_of(past, fit, pd.concat([past.claims.written, new]).drop(columns=without))
+    assert batch.waiting.tolist() == [*np.flatnonzero(past.is_fraud < 0), *range(3000, 3400)]
 
 
 def test_decisions_become_labels_and_the_backtest_leaves_them_out(past, fit, new):
@@ -88,12 +112,17 @@ def test_decisions_become_labels_and_the_backtest_leaves_them_out(past, fit, new
     assert again.scored.scores.values[30:].mean() > 2 * other.scored.scores.values[30:].mean()
 
 
-def test_decisions_do_not_reach_an_unrelated_file_or_overrule_a_label(past, fit, new, sample):
+def test_decisions_outlast_a_new_export_but_need_its_columns_and_overrule_no_label(
+    past, fit, new, sample
+):
     decision = batch_of(past, fit, new).decide(0, Status.FRAUD, "")
-    assert history_of(analyse(sample.head(900)), [decision]).learned == []
+    assert history_of(analyse(sample.head(900)), [decision]).is_fraud[900:].tolist() == [1]
+    other = history_of(analyse(sample.rename(columns={"towed": "drivable"})), [decision])
+    assert (other.learned, "were not used: 1" in other.sentence) == ([], True)
     later = analyse(pd.concat([sample, new.assign(fraud="No")]))
     history = history_of(later, [decision])
     assert (history.is_fraud[3000], history.is_decided.sum()) == (0, 1)
+    assert "keep the file's own outcome: 1" in history.sentence
 
 
 def test_text_stays_text_in_the_report_and_the_queue(past, fit, new):

@@ -20,6 +20,7 @@ def test_order_case_and_extra_columns_change_nothing(fit, new):
     other = new.iloc[:, ::-1].rename(columns=str.upper)
     other["POLICE_REPORT"] = " " + other["POLICE_REPORT"].str.lower()
     other["ZIP"] = other["ZIP"].astype(int)
+    other["TOWED"] = other["TOWED"] == "Yes"
     other["seen"], other["paid"] = "03/04/2024", "1.234"
     assert scored(fit.model, other).equals(scored(fit.model, new))
 
@@ -90,6 +91,8 @@ def test_a_file_that_proves_another_notation_is_read_in_it_throughout():
     content = "cost;paid\n" + "12,5;1.234\n" * 10
     forms = [ColumnFormat(name, Kind.NUMBER, "point") for name in ("cost", "paid")]
     assert conform(cells(content.encode()), forms).table.iloc[0].tolist() == [12.5, 1234]
+    with pytest.raises(AmbiguousFileError, match='"paid"'):
+        conform(cells(b"cost;paid\n12,5;1.234\n"), forms)
 
 
 def test_codes_stay_categories_in_a_small_batch():

@@ -38,7 +38,7 @@ def load_model(path):
 
 
 def decision(past, row=0, note=""):
-    return ClaimKeys(past.claims, "claim_id").decide(row, Status.FRAUD, note, "fraud", "")
+    return ClaimKeys(past.claims, "claim_id").decide(row, Status.FRAUD, note, "fraud", ["city"])
 
 
 def snapshot(folder):

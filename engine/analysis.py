@@ -25,20 +25,22 @@ from engine.detection.descriptions import describe_clusters
 from engine.detection.flags import Flags, flag_by_fraud_rate, flag_unusual
 from engine.detection.risk import score_risk
 from engine.detection.scores import Scores
-from engine.detection.unusual import distances, score_unusual, squared_gaps
+from engine.detection.unusual import Gaps, gaps_from_norm, score_unusual
 from engine.errors import InputError
 from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
-from engine.evaluation.metrics import confusion_matrix, count_table
+from engine.evaluation.metrics import confusion_matrix
 from engine.evaluation.projection import PICTURE_ROWS, Picture, project
 from engine.evaluation.verdict import Contest, Verdict, separation_sentence
 from engine.features.catalogue import Feature, excluded_features, offered_features
 from engine.features.dataset import Dataset
 from engine.features.encodings import encodings_for
-from engine.features.rankers import Training, rankers_for
+from engine.features.rankers import rankers_for
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
 from engine.features.topics import Corpus, TopicModel
+from engine.features.training import Training
 from engine.geo.areas import Areas, MapSettings, find_areas
 from engine.geo.placing import Placement, place_claims
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.progress import Step
 from engine.settings import CLUSTERS, DATA, ROLES, SPACE, TEXTS, TOPICS, Settings
@@ -293,17 +295,13 @@ class Analysis(Settings):
         return FeatureSpace.fit(self.training, self.preparation)
 
     @stage(*SPACE)
-    def matrix(self) -> Array:
-        return self.space.transform(self.dataset.table)
-
-    @stage(*SPACE)
     def _held_out_matrix(self) -> Array:
-        return np.asarray(self.matrix[self.held_out])
+        return self.space.transform(self.dataset.table[self.held_out])
 
     @stage(*SPACE)
     def _pictured(self) -> tuple[Array, Array]:
         rows = sample_rows(self.dataset.classes, PICTURE_ROWS, self.seed)
-        return rows, self.matrix[rows]
+        return rows, self.space.transform(self.dataset.table.take(rows))
 
     @stage(*CLUSTERS)
     def model(self) -> ClusterModel:
@@ -318,7 +316,7 @@ class Analysis(Settings):
     @stage(*CLUSTERS)
     def clusters(self) -> Array:
         """Each claim's cluster, from 0."""
-        return self.model.predict(self.matrix)
+        return self.model.assign(self.dataset.table)
 
     @stage(*CLUSTERS)
     def picture(self) -> Picture:
@@ -356,13 +354,13 @@ class Analysis(Settings):
         return self.outcome.against_the_rest().require_enough().codes
 
     @stage(*CLUSTERS)
-    def _gaps(self) -> Array:
-        return squared_gaps(self.model, self.matrix)
+    def _gaps(self) -> Gaps:
+        return gaps_from_norm(self.model, self.dataset.table)
 
     @stage(*CLUSTERS, "flag_rule")
     def flags(self) -> Flags:
         if self.outcome is None:
-            return flag_unusual(self.clusters, distances(self._gaps), self.flag_rule)
+            return flag_unusual(self.clusters, self._gaps.distances, self.flag_rule)
         held_out_frauds = np.where(self.held_out, self.is_fraud, UNINVESTIGATED)
         return flag_by_fraud_rate(
             self.clusters, held_out_frauds, self.dataset.groups, self.flag_rule

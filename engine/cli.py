@@ -3,6 +3,9 @@
 Each command imports the engine's heavy parts itself, so that help and mistakes come back at once.
 """
 
+import atexit
+import gc
+import os
 import signal
 import subprocess
 import sys
@@ -54,6 +57,11 @@ def dashboard(
 
 
 def main() -> None:
+    # Loading the libraries makes a million objects, which are not worth walking then or at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # The matrices are small, and idle BLAS threads spin on the cores that the engine's need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         sys.exit(commands(prog_name="claimscope", standalone_mode=False))
     except InputError as error:

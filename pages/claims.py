@@ -118,7 +118,7 @@ with checks:
                     kwargs={"missing": missing},
                 )
 with rows:
-    st.dataframe(claims.written.head(PREVIEW_ROWS), hide_index=True)
+    st.dataframe(claims.cells().head(PREVIEW_ROWS), hide_index=True)
     st.caption(f"As written in the file, up to the first {PREVIEW_ROWS:,} claims.")
 with reading:
     opening.reading_options(source, claims.sheets, "read")

@@ -15,9 +15,10 @@ from engine.evaluation import metrics
 from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
 from engine.evaluation.ranks import friedman
 from engine.evaluation.separation import davies_bouldin, silhouette
-from engine.features.rankers import Training
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.group_analysis import GroupAnalysis, default_grouping
+from engine.kernels.counting import count_table
 from engine.progress import finish
 
 _SSA_FILES = {
@@ -110,7 +111,7 @@ def ssa_fcm_paper() -> None:
                 [np.linalg.norm(X - f.cluster_centers_[f.labels_], axis=1).sum() for f in fits]
             )
             f_measure = np.mean(
-                [metrics.f_measure(metrics.count_table(f.labels_, classes, k, k)) for f in fits]
+                [metrics.f_measure(count_table(f.labels_, classes, k, k)) for f in fits]
             )
             spread = {"best": distances.min(), "mean": distances.mean(), "worst": distances.max()}
             rows.append(

@@ -33,7 +33,9 @@ _USES: dict[str, Callable[[Any], object]] = {
 def _costs(path: Path) -> list[tuple[str, Cost]]:
     read, claims = engine.read_claims, []
     found = [("read_claims", measure(lambda: claims.append(read(path))))]
-    X = np.ascontiguousarray(Analysis.start(claims.pop()).matrix)
+    analysis = Analysis.start(claims.pop())
+    X = np.ascontiguousarray(analysis.space.transform(analysis.dataset.table))
+    del analysis
     for name, use in _USES.items():
         if name not in _QUADRATIC or len(X) <= _MOST_QUADRATIC_ROWS:
             use(X[:200])

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from engine.claims.column import Column
+from engine.claims.column import Column, as_series
 from engine.claims.options import ReadOptions
 from engine.errors import InputError
 from engine.kernels.tiles import Array
+from engine.threads import run_all
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +72,19 @@ class Claims:
         """Every cell as the file spells it."""
         texts = {name: pd.Series(c.written, dtype="str") for name, c in self.columns.items()}
         return pd.DataFrame(texts, copy=False)
+
+    def cells(self, rows: Array | None = None) -> pd.DataFrame:
+        """As `written`, for some rows or all, without a copy of the file. Indexed by row."""
+        texts = [column.written for column in self.columns.values()]
+        if rows is not None and not np.array_equal(rows, np.arange(len(self))):
+            # Taking rows joins a column's chunks first, so the others are dropped before that.
+            wanted, order = np.unique(rows, return_inverse=True)
+            is_wanted = pa.array(np.bincount(wanted, minlength=len(self)) > 0)
+            texts = run_all(lambda written: written.filter(is_wanted).take(order), texts)
+        table = pd.DataFrame(
+            dict(zip(self.columns, map(as_series, texts), strict=True)), copy=False
+        )
+        return table if rows is None else table.set_axis(rows)
 
 
 def _key(name: str) -> str:

@@ -26,7 +26,7 @@ class Column:
 
     @classmethod
     def unread(cls, name: str, written: pa.ChunkedArray) -> "Column":
-        return cls(name, Kind.TEXT, written, pd.Series(written, dtype="str"))
+        return cls(name, Kind.TEXT, written, as_series(written))
 
     def without(self, numbers: Sequence[float]) -> "Column":
         """With these numbers, which stand for "unknown", missing."""
@@ -71,6 +71,11 @@ class Column:
         bars = min(_BARS, self.distinct)
         places = ((numbers / 2 - numbers.min() / 2) / spread * bars).astype(np.int64)
         return np.bincount(places.clip(max=bars - 1), minlength=bars).tolist()
+
+
+def as_series(texts: Texts) -> pd.Series:
+    """Without the copy that pandas' own type of string would need."""
+    return pd.Series(pd.arrays.ArrowExtensionArray(texts), copy=False)
 
 
 def distinct_texts(texts: Texts) -> tuple[pa.Array, Array]:

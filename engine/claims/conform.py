@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.claims.claims import Claims
 from engine.claims.column import Column
-from engine.claims.dates import dates_from_numbers, split_dates
+from engine.claims.dates import dates_from_numbers, plain_dates, split_dates
 from engine.claims.kinds import Cells, read_column
 from engine.claims.numbers import parse_numbers, plain_numbers
 from engine.claims.options import DATE_ORDERS, DECIMALS, Kind
@@ -80,6 +80,8 @@ def _read_all(claims: Claims, forms: Sequence[ColumnFormat]) -> list[Column | Am
 
 def _read(claims: Claims, form: ColumnFormat, is_trusted: bool) -> "Column | _Readings":
     name, written = claims[form.name].name, claims[form.name].written
+    if form.kind == Kind.DATE and (dates := plain_dates(written)) is not None:
+        return Column(name, Kind.DATE, written, pd.Series(dates, copy=False))
     if form.kind == Kind.DATE:
         cells, given = Cells(name, written), claims.options.date_order
         return _Readings(cells, form, _dates(cells, "year-first" in (form.notation, given)), given)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.cells import Texts, folded, to_numpy
+from engine.claims.cells import Texts, folded, matches, to_numpy
 from engine.claims.names import suggests
 from engine.kernels.tiles import Array
 
@@ -74,6 +75,20 @@ class DateParts:
         short = (self.digits[0] == 2) & (self.digits[1] > 0) & (self.digits[2] == 2)
         first, _, third = (np.unique(part[short]) for part in self.numbers)
         return len(third) > max(5, len(first)) and bool(third.max() <= 31)
+
+
+def plain_dates(texts: Texts) -> Array | None:
+    """The values of a column of only blanks and ISO dates or times, or None."""
+    head = texts[:100].filter(pc.not_equal(texts[:100], ""))
+    if not len(head) or not matches(head, r"^\d{4}-\d\d-\d\d").all():
+        return None
+    try:
+        dates = to_numpy(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.timestamp("s")))
+    except pa.ArrowInvalid:
+        return None
+    # Years such as 0001 and 9999 stand for "none".
+    is_real = np.nanmin(dates) >= np.datetime64("1000") and np.nanmax(dates) < np.datetime64("9999")
+    return dates if is_real else None
 
 
 def split_dates(texts: Texts) -> DateParts:

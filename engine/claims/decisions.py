@@ -60,7 +60,7 @@ class ClaimKeys:
         written = self.claims[self.claim_id].written
         ids = pd.Series(code_keys(written), dtype="str")[~among(folded(written), MISSING_VALUES)]
         repeated = ids[ids.duplicated(keep=False)]
-        different = repeated[~self.claims.written.take(repeated.index).duplicated()]
+        different = repeated[~self.claims.cells(repeated.index.to_numpy()).duplicated()]
         return ids[~ids.isin(different[different.duplicated()])]
 
     @cached_property

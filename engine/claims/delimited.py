@@ -1,6 +1,5 @@
 """Text files: CSV and its relatives."""
 
-import codecs
 import csv
 import io
 import math
@@ -45,8 +44,8 @@ def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
         raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
     dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
-    # Encoding it again would copy a large file for nothing.
-    utf8 = content.removeprefix(codecs.BOM_UTF8) if match.encoding == "utf_8" else text.encode()
+    # Encoding it again, or cutting off its byte-order mark, would copy a large file for nothing.
+    utf8 = content if match.encoding == "utf_8" else text.encode()
     del text, match, matches
     if escapes_quotes:
         # Only the quotes: an escape character would also eat the backslashes of C:\docs.
@@ -127,7 +126,7 @@ def _rows(utf8: bytes, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]
     row_text: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=""):
+        for line in io.TextIOWrapper(io.BytesIO(utf8), "utf-8-sig", newline=""):
             row_text.append(line)
             yield line.strip() + "\n" if dialect["delimiter"] == " " else line
 

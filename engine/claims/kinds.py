@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from engine.claims.cells import MISSING_VALUES, among, folded, matches, to_numpy, trimmed
 from engine.claims.column import Column, distinct_texts, merge_spellings
-from engine.claims.dates import dates_from_numbers, split_dates
+from engine.claims.dates import dates_from_numbers, plain_dates, split_dates
 from engine.claims.names import suggests
 from engine.claims.numbers import parse_numbers, plain_numbers
 from engine.claims.options import DECIMALS, Kind
@@ -48,6 +48,8 @@ def read_column(
         and len(written[:_SAMPLE].unique()) > _SAMPLE / 2
     ):
         return Reading({"": Column(name, Kind.IDENTIFIER, written, _strings(written))})
+    if kind in (None, Kind.DATE) and (dates := plain_dates(written)) is not None:
+        return Reading({"": Column(name, Kind.DATE, written, _series(dates))})
     cells = Cells(name, written)
     reading = None
     if kind in (None, Kind.NUMBER, Kind.DATE):

@@ -1,6 +1,8 @@
 """Splitting claims so that no claim is tested by a model that saw its twin."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,9 +15,10 @@ from engine.claims.column import Column
 from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.kernels.tiles import Array
-from engine.threads import in_order
+from engine.threads import run_all
 
 _SAMPLE = 20_000
+_COLUMNS_PER_LOOK = 6
 _LARGEST_GROUP_SHARE = 0.05
 
 
@@ -34,19 +37,23 @@ def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins
     if _rows_agree_by_chance(content, len(claims)):
         # Then only an identifier can show that two equal rows are one claim.
         content = [column for column in claims.columns.values() if column.name != label]
-    same_content = rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content)
-    same_id = rows if claim_id is None else first_with_id(claims[claim_id])
-    groups = _joined(same_content, same_id)
     # Rows of one policy or customer resemble each other too, whichever column is the claim id.
-    for column in claims.columns.values():
-        if (
-            column.name != claim_id
-            and column.kind == Kind.IDENTIFIER
-            and suggests(column.name, "owned id")
-        ):
-            wider = _joined(_first_with(groups), first_with_id(column))
-            if np.bincount(wider).max() <= _LARGEST_GROUP_SHARE * len(rows):
-                groups = wider
+    owners = [
+        column
+        for name, column in claims.columns.items()
+        if name != claim_id and column.kind == Kind.IDENTIFIER and suggests(name, "owned id")
+    ]
+    searches: list[Callable[[], Array]] = [
+        lambda: rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content),
+        lambda: rows if claim_id is None else first_with_id(claims[claim_id]),
+        *(partial(first_with_id, column) for column in owners),
+    ]
+    same_content, same_id, *same_owners = run_all(lambda search: search(), searches)
+    groups = _joined(same_content, same_id)
+    for same_owner in same_owners:
+        wider = _joined(_first_with(groups), same_owner)
+        if np.bincount(wider).max() <= _LARGEST_GROUP_SHARE * len(rows):
+            groups = wider
     return Twins(groups, np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows))
 
 
@@ -60,8 +67,11 @@ def first_with_id(column: Column) -> Array:
 def _joined(first: Array, second: Array) -> Array:
     """Group numbers, when each row belongs with its row in `first` and its row in `second`."""
     rows = np.arange(len(first))
-    ends = np.r_[rows, rows], np.r_[first, second]
-    links = coo_array((np.ones(2 * len(rows), bool), ends), shape=(len(rows), len(rows)))
+    starts, ends = np.r_[rows, rows], np.r_[first, second]
+    if not (is_link := starts != ends).any():
+        return rows
+    pairs = starts[is_link], ends[is_link]
+    links = coo_array((np.ones(len(pairs[0]), bool), pairs), shape=(len(rows), len(rows)))
     return np.asarray(connected_components(links, directed=False)[1])
 
 
@@ -76,13 +86,22 @@ def _rows_agree_by_chance(columns: list[Column], n_rows: int) -> bool:
 
 
 def _first_equal(columns: list[Column]) -> Array:
-    def hashes(column: Column) -> Array:
-        return pd.util.hash_pandas_object(column.values, index=False).to_numpy()
-
-    combined = np.zeros(len(columns[0].values), np.uint64)
-    for column_hashes in in_order(hashes, columns):
-        combined = combined * np.uint64(1_000_003) ^ column_hashes
-    return _first_with(pd.factorize(combined)[0])
+    """Numbers go first: a few tell most rows apart, and only the rest need the costly columns."""
+    first = np.arange(len(columns[0].values))
+    rows, hashes = first.copy(), np.zeros(len(first), np.uint64)
+    ordered = sorted(
+        columns, key=lambda column: (column.kind != Kind.NUMBER, column.values.dtype == "str")
+    )
+    for count, column in enumerate(ordered, 1):
+        values = column.values if len(rows) == len(first) else column.values.take(rows)
+        more = pd.util.hash_pandas_object(values, index=False).to_numpy()
+        hashes = hashes * np.uint64(1_000_003) ^ more
+        if count % _COLUMNS_PER_LOOK == 0:
+            is_repeated = pd.Series(hashes).duplicated(keep=False).to_numpy()
+            rows, hashes = rows[is_repeated], hashes[is_repeated]
+    if len(rows):
+        first[rows] = rows[_first_with(pd.factorize(hashes)[0])]
+    return first
 
 
 def _first_with(codes: Array) -> Array:
@@ -94,14 +113,13 @@ def _first_with(codes: Array) -> Array:
 
 def assign_folds(classes: Array, groups: Array, n_folds: int, seed: int) -> Array:
     """A fold for each row: twins share theirs, and each class is dealt out evenly."""
-    groups, distinct = pd.factorize(groups)
-    strata = np.full(len(distinct), -1, np.int16)
+    numbers = (np.bincount(groups) > 0).cumsum() - 1
+    groups, n_groups = numbers[groups], numbers[-1] + 1
+    strata = np.full(n_groups, -1, np.int16)
     np.maximum.at(strata, groups, classes.astype(np.int16))
-    shuffled = np.random.default_rng(seed).permutation(len(distinct))
-    folds = np.empty(len(distinct), np.int64)
-    folds[shuffled[np.argsort(strata[shuffled], kind="stable")]] = (
-        np.arange(len(distinct)) % n_folds
-    )
+    shuffled = np.random.default_rng(seed).permutation(n_groups)
+    folds = np.empty(n_groups, np.int64)
+    folds[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(n_groups) % n_folds
     return np.asarray(folds[groups])
 
 

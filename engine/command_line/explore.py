@@ -23,12 +23,13 @@ def flag(
     exclude: Exclude = None,
 ) -> None:
     """Write the flagged claims, riskiest first. Without --label, the unusual ones."""
-    from engine.output.results import Results, flagged_totals
     from engine.output.tables import check_destination
 
     check_destination(out, source.file)
     analysis = source.analysis().with_columns(include or [], exclude or [])
     analysis = analysis.with_clustering(n_clusters=clusters, beta=beta, partition=partition)
+    from engine.output.results import Results, flagged_totals
+
     results = Results(analysis, follow("Scoring claims", analysis.score_claims()))
     with status("Writing"):
         rows = results.all_rows() if every_claim else results.riskiest_first()

@@ -2,8 +2,10 @@
 
 import inspect
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -58,7 +60,6 @@ class Source(File):
 
     def analysis(self, guess_label: bool = False) -> "Analysis":
         """The file's default analysis."""
-        from engine.analysis import Analysis
         from engine.claims.reader import read_cells, type_columns
         from engine.claims.roles import propose_roles, with_named_roles
 
@@ -67,8 +68,12 @@ class Source(File):
         except ValueError as error:
             raise InputError("--missing takes COLUMN=NUMBER, such as Age=0.") from error
         options = self.options(kinds=_pairs(self.kind, "--kind"), missing=missing)
-        with status("Reading"):
+        # The rest of the engine takes a second to load, which a large file hides.
+        with status("Reading"), ThreadPoolExecutor(1) as loader:
+            loader.submit(import_module, "engine.analysis")
             claims = type_columns(read_cells(self.file, options))
+        from engine.analysis import Analysis
+
         roles = with_named_roles(propose_roles(claims), claims, _pairs(self.role, "--role"))
         label = roles.label if guess_label else None
         if self.label is not None:

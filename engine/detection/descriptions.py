@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from engine.evaluation.metrics import count_table
 from engine.features.levels import Levels
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 _MOST_TRAITS = _MOST_CATEGORIES = 3

@@ -3,7 +3,7 @@
 Each is a logistic regression on the members' held-out log-odds, which also calibrates it.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,15 +29,16 @@ from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
 from engine.features.dataset import Dataset
 from engine.features.logistic import fit_logistic
 from engine.features.space import Preparation
+from engine.features.training import enough
 from engine.kernels.tiles import Array
 from engine.progress import Step
 from engine.threads import run_all
 
 FOLDS = 4
 MOST_VALIDATION_ROWS, MOST_TREE_ROWS = 50_000, 250_000
-# A sample grows past those limits until it has this many of the rarer class.
-_ENOUGH_FRAUDS = 1_500
-_MIX_PENALTY = 5.0
+# With few frauds the weights are noisy, so they are drawn toward the steadiest member, the linear.
+_MIX_PENALTY = 10.0
+_TREE_PRIORS, _BLEND_PRIORS = (0.88, 0.06, 0.06), (0.15, 0.85)
 # The members, in order: the cluster model, the linear model, then a booster for each shape.
 _FIRST_BOOSTER = 2
 
@@ -48,11 +49,13 @@ class Mix:
     weights: Array  # by member
 
     @classmethod
-    def fit(cls, parts: list["Mix"], members: Array, is_fraud: Array) -> "Mix":
+    def fit(
+        cls, parts: list["Mix"], priors: Sequence[float], members: Array, is_fraud: Array
+    ) -> "Mix":
         """The best non-negative mix of `parts`, given (members, claims) held-out log-odds."""
         columns = np.array([part.of(members) for part in parts], np.float32)
         penalties = np.full(len(parts), _MIX_PENALTY)
-        intercept, shares = fit_logistic(columns, is_fraud, penalties, non_negative=True)
+        intercept, shares = fit_logistic(columns, is_fraud, penalties, True, np.array(priors))
         return cls(
             float(intercept + shares @ [part.intercept for part in parts]),
             shares @ np.array([part.weights for part in parts]),
@@ -118,9 +121,7 @@ class Learner:
         return replace(self, rows=self.rows.take(rows), is_fraud=self.is_fraud[rows])
 
     def _sample(self, limit: int) -> "Learner":
-        rarer_share = np.bincount(self.is_fraud).min() / len(self.rows)
-        limit = max(limit, int(_ENOUGH_FRAUDS / rarer_share))
-        return self.take(sample_rows(self.is_fraud, limit, self.seed))
+        return self.take(sample_rows(self.is_fraud, enough(self.is_fraud, limit), self.seed))
 
     def _cluster_model(self) -> tuple[RiskModel, list[str]]:
         """The model, and the features that it kept."""
@@ -141,10 +142,10 @@ class Learner:
         members, is_fraud, penalty, rounds = yield from small._cross_validate()
         alone = [Mix(0.0, weights) for weights in np.eye(len(members))]
         mixes = {
-            CLUSTER_MODEL: Mix.fit(alone[:1], members, is_fraud),
-            TREES: Mix.fit(alone[1:], members, is_fraud),
+            CLUSTER_MODEL: Mix.fit(alone[:1], [1.0], members, is_fraud),
+            TREES: Mix.fit(alone[1:], _TREE_PRIORS, members, is_fraud),
         }
-        mixes[BLEND] = Mix.fit(list(mixes.values()), members, is_fraud)
+        mixes[BLEND] = Mix.fit(list(mixes.values()), _BLEND_PRIORS, members, is_fraud)
         choice = choose_ranker(
             {n: mix.of(members) for n, mix in mixes.items()}, is_fraud, self.seed
         )

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from engine.detection.unusual import SMALL_CLUSTER_SHARE
-from engine.evaluation.metrics import count_table
 from engine.evaluation.uncertainty import adjusted_p_values, exact_interval
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 

@@ -10,14 +10,15 @@ from scipy.special import expit
 from engine.claims.splits import assign_folds
 from engine.detection.scores import MOST_REASONS, Scores, Strongest
 from engine.evaluation.cluster_model import Centres, ClusterModel, ClusterSettings
-from engine.evaluation.metrics import count_table
 from engine.features.dataset import Dataset
 from engine.features.logistic import fit_logistic
-from engine.features.rankers import Training
 from engine.features.scorecard import Evidence
 from engine.features.space import FeatureSpace, Preparation
+from engine.features.training import Training
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.progress import Step
+from engine.threads import long_tasks
 
 RISK_FOLDS = 5
 _SCORE_PENALTY, _OFFSET_PENALTY = 0.1, 2.0
@@ -46,13 +47,12 @@ class RiskModel:
         space = FeatureSpace.fit(training, preparation)
         clusters = ClusterModel.fit(space, settings)
         if rows.n_classes != 2 or len(space.encoders) < rows.table.shape[1]:
-            training = Training(
-                Dataset(rows.table[list(space.encoders)], is_fraud, 2, rows.groups), seed
-            )
+            kept = Dataset(rows.table[list(space.encoders)], is_fraud, 2, rows.groups)
+            training = Training(kept, seed, training.fitted_rows)
         members = clusters.training_clusters == np.arange(clusters.n_clusters)[:, None]
         intercept, coefficients = fit_logistic(
             np.vstack([training.scorecard.training_scores(), members], dtype=np.float32),
-            is_fraud,
+            is_fraud[training.fitted_rows],
             np.r_[_SCORE_PENALTY, np.full(clusters.n_clusters, _OFFSET_PENALTY)],
         )
         evidence = training.scorecard.evidence
@@ -94,32 +94,42 @@ def score_risk(
     `is_fraud` is 1, 0, or negative where not investigated; reasons call those claims `noun`.
     """
     folds = assign_folds(is_fraud, dataset.groups, RISK_FOLDS, seed)
-    values = np.empty(len(dataset))
-    reason_codes = np.empty((len(dataset), MOST_REASONS), np.int32)
-    phrases: list[str] = []
     splits = replace(dataset, classes=is_fraud, n_classes=2).splits(RISK_FOLDS, seed)
-    for fold, (training, _) in enumerate(splits):
+    outcomes = is_fraud.astype(np.int32)
+
+    def score_fold(fold: int) -> tuple[Array, Scores]:
+        training, rows = splits[fold][0], np.flatnonzero(folds == fold)
         model = RiskModel.fit(
             dataset.take(training), is_fraud[training], preparation, settings, seed
         )
-        rows = np.flatnonzero(folds == fold)
         table = dataset.table.take(rows)
-        values[rows] = model.probabilities(table)
-        strongest = Strongest(len(rows), SMALLEST_REASON)
+        strongest, phrases = Strongest(len(rows), SMALLEST_REASON), list[str]()
         for name, points in model.points.items():
             levels, codes = points.levels, points.levels.codes(table[name])
-            counts = count_table(levels.codes(dataset.table[name]), is_fraud, len(levels), 2)
+            counts = count_table(levels.codes(dataset.table[name]), outcomes, len(levels), 2)
             # A reason must hold in the whole file, whose counts it quotes.
-            holds = is_riskier(counts)
-            cited = np.flatnonzero(holds & (np.bincount(codes, minlength=len(levels)) > 0))
-            strongest.offer(
-                (points.weights * holds)[codes], len(phrases) + np.searchsorted(cited, codes)
-            )
+            sizes = points.weights * is_riskier(counts)
+            is_cited = (sizes > SMALLEST_REASON) & (np.bincount(codes, minlength=len(levels)) > 0)
+            if is_cited.any():
+                places = (len(phrases) - 1 + is_cited.cumsum()).astype(np.int32)
+                strongest.offer(sizes.astype(np.float32).take(codes), places.take(codes))
             phrases += [
-                f"{levels.describe([level])}: {counts[level, 1]:,} of {counts[level].sum():,} "
-                f"such claims were {noun}"
-                for level in cited.tolist()
+                f"{what}: {frauds:,} of {genuine + frauds:,} such claims were {noun}"
+                for what, (genuine, frauds) in zip(
+                    levels.describe_each(np.flatnonzero(is_cited)),
+                    counts[is_cited].tolist(),
+                    strict=True,
+                )
             ]
-        reason_codes[rows] = strongest.codes
-        yield Step((fold + 1) / RISK_FOLDS)
+        return rows, Scores(model.probabilities(table), phrases, strongest.codes, NO_REASON)
+
+    values, reason_codes = np.empty(len(dataset)), np.empty((len(dataset), MOST_REASONS), np.int32)
+    phrases: list[str] = []
+    for fold, (rows, scores) in enumerate(long_tasks(score_fold, range(RISK_FOLDS)), 1):
+        values[rows] = scores.values
+        reason_codes[rows] = np.where(
+            scores.reason_codes < 0, -1, scores.reason_codes + len(phrases)
+        )
+        phrases += scores.phrases
+        yield Step(fold / RISK_FOLDS)
     yield Step(1.0, Scores(values, phrases, reason_codes, NO_REASON))

@@ -10,7 +10,7 @@ from engine.detection.classifiers import CLASSIFIERS
 from engine.detection.experiment import Experiment
 from engine.detection.pipelines import Run
 from engine.detection.plans import NONE
-from engine.evaluation.metrics import METRICS, Metric, count_table
+from engine.evaluation.metrics import METRICS, Metric
 from engine.evaluation.ranks import friedman
 from engine.evaluation.score_metrics import (
     Ranking,
@@ -20,6 +20,7 @@ from engine.evaluation.score_metrics import (
 )
 from engine.evaluation.uncertainty import Estimate, resample_counts
 from engine.features.levels import show_number
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 # A classifier calls fraud above this, as in the papers.

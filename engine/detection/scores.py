@@ -1,6 +1,7 @@
 """A score for every claim, with the reasons for it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,13 @@ class Scores:
             self.no_reason
         ]
 
+    @cached_property
+    def _phrases(self) -> pa.Array:
+        return pa.array([*self.phrases, self.no_reason], pa.large_string())
+
     def reasons(self, rows: Array) -> pd.Series:
         """Built on demand: for a million claims the sentences outweigh the file."""
-        phrases = pa.array([*self.phrases, self.no_reason], pa.large_string())
+        phrases = self._phrases
         codes = self.reason_codes[rows].T.copy()
         codes[0, codes.max(axis=0) < 0] = len(self.phrases)
         parts = [phrases.take(pa.array(column, mask=column < 0)) for column in codes]

@@ -10,9 +10,9 @@ from engine.detection.experiment import Experiment
 from engine.detection.fence import Fences
 from engine.detection.pipelines import Run
 from engine.detection.scoreboard import THRESHOLD
-from engine.evaluation.metrics import count_table
 from engine.evaluation.uncertainty import exact_interval
 from engine.features.encodings import PlainEncoder
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.threads import spans
 

@@ -1,5 +1,7 @@
 """Without labels: how far each claim is from the norm, and in what."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
@@ -8,17 +10,21 @@ from engine.clustering.batches import assign_to_centres
 from engine.detection.scores import Scores, Strongest
 from engine.evaluation.cluster_model import ClusterModel
 from engine.features.levels import Levels, is_categorical, show_number
+from engine.kernels.gaps import feature_gaps
 from engine.kernels.tiles import Array, to_tiles
-from engine.threads import spans
 
 SMALL_CLUSTER_SHARE = 0.02
-_ROWS_PER_STEP = 50_000
 # Of a claim's squared distance: a feature below this is no reason.
 _SMALLEST_SHARE = 0.1
 
 
-def squared_gaps(model: ClusterModel, matrix: Array) -> Array:
-    """(features, claims) weighted squared distances to the nearest cluster that is not small.
+class Gaps(NamedTuple):
+    distances: Array
+    features: Array  # (claims, MOST_REASONS) those that hold most of each distance; -1: none
+
+
+def gaps_from_norm(model: ClusterModel, table: pd.DataFrame) -> Gaps:
+    """Weighted distances to the nearest cluster that is not small.
 
     A claim in a small cluster is close to its own centre, but that centre is not the norm.
     """
@@ -26,31 +32,32 @@ def squared_gaps(model: ClusterModel, matrix: Array) -> Array:
     if model.noise is not None and sizes[model.noise] < sizes.sum():
         sizes[model.noise] = 0
     norms = model.centres[sizes >= min(SMALL_CLUSTER_SHARE * sizes.sum(), sizes.max())]
-    weights = model.request.weights
-    gaps = np.empty((len(model.space.encoders), len(matrix)), np.float32)
-    for first, stop in spans(len(matrix), _ROWS_PER_STEP):
-        rows = matrix[first:stop]
+    weights, widths = model.request.weights, model.space.widths
+
+    def measure(rows: Array) -> Gaps:
         tiles = to_tiles(rows, origin=norms[0])
         nearest = assign_to_centres(tiles, weights[None], (norms - norms[0])[None]).labels(0)
-        gaps[:, first:stop] = model.space.per_feature((rows - norms[nearest]) ** 2 * weights).T
-    return gaps
+        squares = feature_gaps(rows.T, np.ascontiguousarray(norms.T), nearest, weights, widths)
+        totals, strongest = squares.sum(axis=0), Strongest(len(rows), _SMALLEST_SHARE)
+        for feature, shares in enumerate(squares / np.where(totals, totals, 1)):
+            strongest.offer(shares, np.full(len(rows), feature, np.int32))
+        return Gaps(np.sqrt(totals), strongest.codes)
+
+    return Gaps(*map(np.concatenate, zip(*model.space.map(measure, table), strict=True)))
 
 
-def distances(gaps: Array) -> Array:
-    return np.asarray(np.sqrt(gaps.sum(axis=0, dtype=np.float64)))
-
-
-def score_unusual(table: pd.DataFrame, gaps: Array) -> Scores:
-    """Percentiles of distance from the norm. `table` has the features of `gaps`, in its order."""
-    lengths = distances(gaps)
-    strongest = Strongest(len(table), _SMALLEST_SHARE)
+def score_unusual(table: pd.DataFrame, gaps: Gaps) -> Scores:
+    """Percentiles of distance from the norm. `table` has the space's features, in its order."""
     phrases: list[str] = []
-    for (_, values), feature_gaps in zip(table.items(), gaps, strict=True):
-        codes, feature_phrases = _phrases(values)
-        strongest.offer(feature_gaps / np.where(lengths, lengths, 1) ** 2, len(phrases) + codes)
-        phrases += feature_phrases
-    percentiles = 100 * (rankdata(lengths) - 0.5) / len(lengths)
-    return Scores(percentiles, phrases, strongest.codes, "No single feature stands out")
+    reason_codes = gaps.features.copy()
+    for feature, (_, values) in enumerate(table.items()):
+        rows, places = np.nonzero(gaps.features == feature)
+        if len(rows):
+            codes, feature_phrases = _phrases(values)
+            reason_codes[rows, places] = len(phrases) + codes[rows]
+            phrases += feature_phrases
+    percentiles = 100 * (rankdata(gaps.distances) - 0.5) / len(table)
+    return Scores(percentiles, phrases, reason_codes, "No single feature stands out")
 
 
 def _phrases(values: pd.Series) -> tuple[Array, list[str]]:
@@ -65,7 +72,8 @@ def _phrases(values: pd.Series) -> tuple[Array, list[str]]:
     usual = ""
     if not is_categorical(values) and values.notna().any():
         usual = f" (the median is {show_number(float(values.median()))})"
+    counts = np.bincount(codes).tolist()
     return codes, [
-        f"{levels.describe([level])}{usual}: {count:,} of {len(values):,} claims are like that"
-        for level, count in enumerate(np.bincount(codes))
+        f"{what}{usual}: {count:,} of {len(values):,} claims are like that"
+        for what, count in zip(levels.describe_each(range(len(counts))), counts, strict=True)
     ]

@@ -14,8 +14,8 @@ from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
 from engine.evaluation.projection import PICTURE_ROWS
 from engine.evaluation.separation import davies_bouldin, distances_to_means, silhouette
 from engine.features.dataset import Dataset
-from engine.features.rankers import Training
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.kernels.tiles import Array
 from engine.progress import Step
 

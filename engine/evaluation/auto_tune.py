@@ -11,8 +11,8 @@ from engine.evaluation.metrics import METRICS, metrics_for
 from engine.evaluation.trials import trials
 from engine.evaluation.verdict import Contest, Verdict
 from engine.features.dataset import Dataset
-from engine.features.rankers import Training
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.progress import Step
 
 OUTER_FOLDS, _INNER_FOLDS = 5, 3

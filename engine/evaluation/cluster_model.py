@@ -10,10 +10,10 @@ from engine.claims.splits import sample_rows
 from engine.clustering.batches import assign_to_centres
 from engine.clustering.methods import BPW, METHODS, Request
 from engine.errors import InputError
-from engine.evaluation.metrics import count_table
 from engine.evaluation.separation import cluster_means
 from engine.features.encodings import Encoder, encode_table
 from engine.features.space import FeatureSpace, Weighting
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array, to_tiles
 
 
@@ -33,11 +33,11 @@ class ClusterModel:
     estimator: Any
     request: Request  # what the estimator was built from
     order: Array  # the estimator's cluster for each number
-    training_clusters: Array
+    training_clusters: Array  # of the rows of `space.training_matrix`
 
     @classmethod
     def fit(cls, space: FeatureSpace, settings: ClusterSettings) -> "ClusterModel":
-        rows, seed, matrix = space.training.rows, space.training.seed, space.training_matrix
+        rows, seed, matrix = space.training.fitted, space.training.seed, space.training_matrix
         method = METHODS[settings.method]
         check_cluster_count(settings.n_clusters, len(rows))
         is_sampled = len(rows) > method.most_rows
@@ -80,7 +80,7 @@ class ClusterModel:
 
     @property
     def training_counts(self) -> Array:
-        rows = self.space.training.rows
+        rows = self.space.training.fitted
         return count_table(self.training_clusters, rows.classes, self.n_clusters, rows.n_classes)
 
     def predict(self, matrix: Array) -> Array:
@@ -88,7 +88,7 @@ class ClusterModel:
         return np.asarray(np.argsort(self.order)[self.estimator.predict(matrix)])
 
     def assign(self, table: pd.DataFrame) -> Array:
-        return self.predict(self.space.transform(table))
+        return np.concatenate(self.space.map(self.predict, table))
 
     def as_centres(self) -> "Centres":
         """For BPW K-means."""

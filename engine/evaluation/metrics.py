@@ -14,13 +14,6 @@ from scipy.optimize import linear_sum_assignment
 from engine.kernels.tiles import Array
 
 
-def count_table(clusters: Array, classes: Array, n_clusters: int, n_classes: int) -> Array:
-    """(clusters, classes) counts of rows; a negative class is left out."""
-    known = classes >= 0
-    cells = clusters[known].astype(np.int64) * n_classes + classes[known]
-    return np.bincount(cells, minlength=n_clusters * n_classes).reshape(n_clusters, n_classes)
-
-
 def _ratio(numerator: Array, denominator: Array, otherwise: float | Array = 0.0) -> Array:
     return np.where(denominator != 0, numerator / np.where(denominator, denominator, 1), otherwise)
 

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.evaluation.metrics import count_table
 from engine.evaluation.uncertainty import Estimate, resample_counts
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 Measure = Callable[[Array], Array]

@@ -11,7 +11,8 @@ from scipy.special import entr
 
 from engine.claims.splits import sample_rows
 from engine.clustering.sdk_means import SDKMeans
-from engine.evaluation.metrics import count_table, pair_counts, rand_index
+from engine.evaluation.metrics import pair_counts, rand_index
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.progress import Step
 

@@ -10,16 +10,11 @@ from scipy.stats import norm, ttest_1samp
 
 from engine.clustering.methods import METHODS
 from engine.evaluation.arena import Arena, Outcome
-from engine.evaluation.metrics import (
-    METRICS,
-    adjusted_rand_index,
-    count_table,
-    f_measure,
-    metrics_for,
-)
+from engine.evaluation.metrics import METRICS, adjusted_rand_index, f_measure, metrics_for
 from engine.evaluation.ranks import holm
 from engine.evaluation.uncertainty import Estimate
 from engine.evaluation.verdict import Contest, resampled_scores
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 _SIGNIFICANCE = 0.05

@@ -10,8 +10,8 @@ from engine.evaluation.metrics import metrics_for
 from engine.evaluation.separation import davies_bouldin, silhouette
 from engine.evaluation.uncertainty import resample_counts
 from engine.features.dataset import Dataset
-from engine.features.rankers import Training
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.kernels.tiles import Array, class_masks
 
 # Without labels, each run is measured on this many held-out claims at most.
@@ -29,7 +29,7 @@ class Trial:
         self._labelled = training.n_classes > 0
         if not self._labelled:
             held_out = held_out.sample(SILHOUETTE_ROWS, seed)
-        self._space = FeatureSpace.fit(Training(training, seed), preparation)
+        self._space = FeatureSpace.fit(Training(training, seed).on_every_row(), preparation)
         self._fitting = Points(self._space.training_matrix)
         judged = np.ascontiguousarray(self._space.transform(held_out.table))
         self._judged = Points(judged, self._fitting.tiles.origin)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.evaluation.cluster_model import ClusterModel
-from engine.evaluation.metrics import METRICS, Metric, count_table
+from engine.evaluation.metrics import METRICS, Metric
 from engine.evaluation.separation import davies_bouldin, silhouette
 from engine.evaluation.uncertainty import Estimate, resample_counts
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 

@@ -47,7 +47,9 @@ class Dataset:
 
     def require_both_classes(self, side: Array) -> None:
         """Refuse a side of a split, given as a mask, that could teach or show nothing."""
-        if side.sum() < 2 or (self.n_classes and np.ptp(self.classes[side]) == 0):
+        if np.count_nonzero(side) < 2 or (
+            self.n_classes and np.ptp(self.classes.compress(side)) == 0
+        ):
             raise InputError(
                 "There are too few different claims to learn from some and test on others: "
                 "add claims, or check that the claim id is not shared by many rows."

@@ -78,6 +78,8 @@ class ScaledEvidence:
         return self.scale(self.evidence.of(values))
 
     def scale(self, evidence: Array) -> Array:
+        if (self.centre, self.spread) == (0, 1):
+            return evidence[None]
         return (evidence[None] - self.centre) / self.spread
 
 
@@ -110,13 +112,17 @@ class OneHot:
 Encoder = ScaledEvidence | ScaledNumber | OneHot
 
 
-def as_matrix(columns: Iterable[Array]) -> Array:
+def as_matrix(columns: Iterable[Array], width: int, n_rows: int) -> Array:
     # Column-major, as the features arrive; the tiles are filled from it without a transpose.
-    return np.concatenate(list(columns), dtype=np.float32).T
+    matrix, start = np.empty((width, n_rows), np.float32), 0
+    for block in columns:
+        matrix[start : (start := start + len(block))] = block
+    return matrix.T
 
 
 def encode_table(encoders: Mapping[str, Encoder], table: pd.DataFrame) -> Array:
-    return as_matrix(encoder.encode(table[name]) for name, encoder in encoders.items())
+    columns = (encoder.encode(table[name]) for name, encoder in encoders.items())
+    return as_matrix(columns, sum(encoder.width for encoder in encoders.values()), len(table))
 
 
 def fit_evidence_encoder(evidence: Evidence, values: pd.Series, scaling: Scaling) -> ScaledEvidence:

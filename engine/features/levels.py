@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.claims.kinds import FEW_VALUES
+from engine.kernels.counting import range_codes
 from engine.kernels.tiles import Array
 
 _BINS = 8
@@ -37,11 +38,12 @@ class Levels:
     exact: bool = False  # each range holds one value, its top
 
     @classmethod
-    def fit(cls, values: pd.Series) -> "Levels":
+    def fit(cls, values: pd.Series, rows: Array | slice = slice(None)) -> "Levels":
+        """The ranges come from `rows`."""
         name = str(values.name)
         if is_categorical(values):
             return cls(name, categories=values.cat.categories)
-        ordered = np.sort(values.to_numpy())
+        ordered = np.sort(values.to_numpy()[rows])
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
         if np.count_nonzero(ordered[1:] != ordered[:-1]) < FEW_VALUES:
             return cls(name, tops=np.unique(ordered) if len(ordered) else np.zeros(1), exact=True)
@@ -57,12 +59,17 @@ class Levels:
         if self.tops is None:
             codes = np.add(values.array.codes, 1, dtype=np.int32)
             return codes if len(values.array.categories) < len(self) else codes.clip(max=len(self))
-        numbers = values.to_numpy()
-        # With so few ranges, comparing every row with each is faster than searching.
-        codes = (~np.isnan(numbers)).view(np.int8)
-        for top in self.tops[:-1]:
-            codes += numbers > top
-        return codes.astype(np.int32)
+        # A view that cannot be written to, so that the kernel is compiled for one type of array.
+        numbers = np.ascontiguousarray(values.to_numpy(), np.float64).view()
+        numbers.flags.writeable = False
+        return range_codes(numbers, np.array(self.tops[:-1]))
+
+    def describe_each(self, codes: Array | range) -> list[str]:
+        """As `describe` on each alone, but quick for many categories."""
+        if self.categories is None:
+            return [self.describe([int(code)]) for code in codes]
+        words = ["missing", *self.categories.tolist()]
+        return [f"{self.name} is {words[code]}" for code in codes]
 
     def describe(self, codes: Sequence[int]) -> str:
         """In the file's words: some categories, or a run of neighbouring ranges."""

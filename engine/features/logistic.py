@@ -11,9 +11,13 @@ _ROWS_PER_TASK = 32_768
 
 
 def fit_logistic(
-    columns: Array, is_fraud: Array, penalties: Array, non_negative: bool = False
+    columns: Array,
+    is_fraud: Array,
+    penalties: Array,
+    non_negative: bool = False,
+    priors: Array | float = 0.0,
 ) -> tuple[float, Array]:
-    """The intercept and coefficients that minimise log loss + ½ Σ penalty·coefficient².
+    """The intercept and coefficients of least log loss + ½ Σ penalty·(coefficient − prior)².
 
     `columns` is float32, (features, rows). scikit-learn has no bound on the sign.
     """
@@ -37,8 +41,10 @@ def fit_logistic(
             ),
             axis=0,
         )
-        loss += 0.5 * (penalties * coefficients**2).sum()
-        slopes = np.r_[slope, np.array(gradient) - slope * means + penalties * coefficients]
+        loss += 0.5 * (penalties * (coefficients - priors) ** 2).sum()
+        slopes = np.r_[
+            slope, np.array(gradient) - slope * means + penalties * (coefficients - priors)
+        ]
         return loss / n_rows, slopes * scales / n_rows
 
     start = np.r_[np.log(rate / (1 - rate)) / scales[0], np.zeros(len(columns))]

@@ -2,39 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from engine.features.dataset import Dataset
 from engine.features.levels import Levels, is_categorical
 from engine.features.neighbours import Neighbours
 from engine.features.relief import relief_f, relief_points
-from engine.features.scorecard import Scorecard
+from engine.features.training import Training
 from engine.kernels.tiles import Array
 from engine.threads import THREADS
 
 _NEIGHBOURS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """Training rows, with the scorecard that ranking, encoding and risk all share."""
-
-    rows: Dataset
-    seed: int
-
-    @cached_property
-    def scorecard(self) -> Scorecard:
-        return Scorecard.fit(self.rows, self.seed)
-
-    def sample(self, limit: int | None) -> "Training":
-        if limit is None or len(self.rows) <= limit:
-            return self
-        return Training(self.rows.sample(limit, self.seed), self.seed)
 
 
 def _forest_inputs(training: Training) -> Array:

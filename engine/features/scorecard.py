@@ -9,6 +9,7 @@ from engine.claims.splits import assign_folds
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels
 from engine.features.logistic import fit_logistic
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 _PSEUDO_CLAIMS = 20
@@ -37,25 +38,29 @@ class Scorecard:
 
     evidence: dict[str, Evidence]
     coefficients: pd.Series
-    # (features, training rows): each row's evidence as learned from the other folds, so that a
+    # (features, fitted rows): each row's evidence as learned from the other folds, so that a
     # rare value cannot vouch for its own label.
     cross_fitted: Array
 
     @classmethod
-    def fit(cls, training: Dataset, seed: int) -> "Scorecard":
+    def fit(cls, training: Dataset, fitted_rows: Array, seed: int) -> "Scorecard":
+        """Evidence comes from every row; ranges and coefficients from the fitted ones."""
         folds = assign_folds(training.classes, training.groups, _FOLDS, seed)
-        cells = (folds * 2 + training.classes).astype(np.int32)
+        cells, fitted_folds = (folds * 2 + training.classes).astype(np.int32), folds[fitted_rows]
         evidence = {}
-        cross_fitted = np.empty(training.table.shape[::-1], np.float32)
+        cross_fitted = np.empty((training.table.shape[1], len(fitted_rows)), np.float32)
         for position, (name, values) in enumerate(training.table.items()):
-            levels = Levels.fit(values)
-            places = levels.codes(values) * (2 * _FOLDS) + cells
-            counts = np.bincount(places, minlength=len(levels) * 2 * _FOLDS).reshape(-1, _FOLDS, 2)
+            levels = Levels.fit(values, fitted_rows)
+            codes = levels.codes(values)
+            counts = count_table(codes, cells, len(levels), 2 * _FOLDS).reshape(-1, _FOLDS, 2)
             everywhere = counts.sum(axis=1, keepdims=True)
             evidence[str(name)] = Evidence(levels, _weights(everywhere)[:, 0])
-            cross_fitted[position] = _weights(everywhere - counts).repeat(2).take(places)
+            places = codes[fitted_rows] * _FOLDS + fitted_folds
+            cross_fitted[position] = _weights(everywhere - counts).take(places)
         penalties = np.full(len(evidence), _PENALTY)
-        _, coefficients = fit_logistic(cross_fitted, training.classes, penalties, non_negative=True)
+        _, coefficients = fit_logistic(
+            cross_fitted, training.classes[fitted_rows], penalties, non_negative=True
+        )
         return cls(evidence, pd.Series(coefficients, list(evidence)), cross_fitted)
 
     @property

@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels
-from engine.features.rankers import RANKERS, Training, symmetrical_uncertainty
+from engine.features.rankers import RANKERS, symmetrical_uncertainty
+from engine.features.training import Training
 from engine.kernels.tiles import Array
 
 # Hall's rule: the search ends after this many subsets in a row that lead to nothing better.

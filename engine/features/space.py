@@ -1,7 +1,9 @@
 """The space that claims are clustered in: ranked features, encoded, fitted on training rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,8 +17,14 @@ from engine.features.encodings import (
     fit_evidence_encoder,
     fit_plain_encoder,
 )
-from engine.features.rankers import RANKERS, Training, rankers_for
+from engine.features.rankers import RANKERS, rankers_for
+from engine.features.training import Training
 from engine.kernels.tiles import Array
+from engine.threads import run_all, spans
+
+Result = TypeVar("Result")
+
+_MOST_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 6_000_000
 
 
 @dataclass(frozen=True)
@@ -50,11 +58,11 @@ class FeatureSpace:
     training: Training
     ranking: pd.Series  # every feature's importance, best first; NaN where the order was given
     encoders: dict[str, Encoder]  # of the kept features, best first
-    training_matrix: Array  # (rows, columns); cross-fitted where the encoding uses the label
+    training_matrix: Array  # (fitted rows, columns); cross-fitted where the encoding uses the label
 
     @classmethod
     def fit(cls, training: Training, preparation: Preparation) -> "FeatureSpace":
-        table, encoding = training.rows.table, ENCODINGS[preparation.encoding]
+        table, encoding = training.fitted.table, ENCODINGS[preparation.encoding]
         ranking = _rank(training, preparation.ranking, preparation.own_order)
         encoders: dict[str, Encoder] = {}
         columns = []
@@ -69,10 +77,19 @@ class FeatureSpace:
             else:
                 encoders[name] = fit_plain_encoder(table[name], encoding.scaling)
                 columns.append(encoders[name].encode(table[name]))
-        return cls(training, ranking, encoders, as_matrix(columns))
+        return cls(
+            training, ranking, encoders, as_matrix(columns, sum(map(len, columns)), len(table))
+        )
 
     def transform(self, table: pd.DataFrame) -> Array:
         return encode_table(self.encoders, table)
+
+    def map(self, work: Callable[[Array], Result], table: pd.DataFrame) -> list[Result]:
+        """`work` on the matrix of each run of rows, so that the whole is never in memory."""
+        rows = max(1, min(_MOST_ROWS_PER_TASK, _CELLS_PER_TASK // int(self.widths.sum())))
+        return run_all(
+            lambda span: work(self.transform(table.iloc[slice(*span)])), spans(len(table), rows)
+        )
 
     @cached_property
     def widths(self) -> Array:

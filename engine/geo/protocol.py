@@ -14,8 +14,8 @@ from engine.errors import InputError
 from engine.evaluation.grid import GRID_BETAS, Heatmap, grid_partitions
 from engine.evaluation.paper_sweep import sweep
 from engine.features.dataset import Dataset
-from engine.features.rankers import Training
 from engine.features.space import FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.kernels.tiles import Array
 from engine.progress import Step
 
@@ -89,6 +89,6 @@ def run_protocol(
         table.insert(0, "relative frequency", sizes / sizes.groupby(level=0).transform("sum"))
         classes = table.index.get_level_values(1).to_numpy(np.int64)
         groups = Dataset(table.reset_index(drop=True), classes, 2, np.arange(len(table)))
-        spaces.append(FeatureSpace.fit(Training(groups, seed), _RECIPE))
+        spaces.append(FeatureSpace.fit(Training(groups, seed).on_every_row(), _RECIPE))
         yield Step(turn / (1 + CONTROL_SHUFFLES))
     yield Step(1.0, Protocol(spaces))

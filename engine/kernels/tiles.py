@@ -69,9 +69,15 @@ def _fill(X: Array, origin: Array, values: Array, moments: Array, first: int, st
     n_rows, n_columns = X.shape
     for tile in range(first * BLOCK_TILES, min(stop * BLOCK_TILES, len(values))):
         rows = X[tile * LANES : min((tile + 1) * LANES, n_rows)]
-        for lane in range(len(rows)):
+        # In the order in which the input lies in memory.
+        if X.strides[0] < X.strides[1]:
             for column in range(n_columns):
-                values[tile, column, lane] = rows[lane, column] - origin[column]
+                for lane in range(len(rows)):
+                    values[tile, column, lane] = rows[lane, column] - origin[column]
+        else:
+            for lane in range(len(rows)):
+                for column in range(n_columns):
+                    values[tile, column, lane] = rows[lane, column] - origin[column]
         for column in range(n_columns):
             lanes = widen(load(values, (tile * n_columns + column) * LANES))
             moments[tile // BLOCK_TILES, 0, column] += total(lanes)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from engine.claims.claims import Claims
@@ -20,8 +19,7 @@ def added_names(claims: Claims, names: Iterable[str]) -> list[str]:
 
 def with_added(claims: Claims, added: Mapping[str, Any], rows: Array | None = None) -> pd.DataFrame:
     """Indexed by row of the file. `added` has a value for each of `rows`, by default all."""
-    table = claims.written
-    table = table if rows is None or np.array_equal(rows, table.index) else table.take(rows)
+    table = claims.cells(rows)
     columns = dict(zip(added_names(claims, added), added.values(), strict=True))
     return pd.concat([table, pd.DataFrame(columns, table.index)], axis=1)
 

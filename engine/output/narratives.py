@@ -13,9 +13,9 @@ from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.splits import first_with_id
 from engine.detection.copies import Copies, find_copies
-from engine.evaluation.metrics import count_table
 from engine.evaluation.seedings import compare_seedings
 from engine.evaluation.uncertainty import exact_interval
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.output.claim_tables import export_claims, with_added
 from engine.output.tables import Export
@@ -150,7 +150,7 @@ class Narratives:
     def claims_of(self, kind: str, number: int, most: int) -> pd.DataFrame:
         """Of one "topic" or "story", counted from 1, with the id, label and text first."""
         groups = self.of_claims if kind == "topic" else _copies(self.analysis).of_claims
-        table = self.analysis.claims.written.take(np.flatnonzero(groups == number - 1)[:most])
+        table = self.analysis.claims.cells(np.flatnonzero(groups == number - 1)[:most])
         roles = self.analysis.roles
         first = filter(None, (roles.claim_id, roles.label, roles.text, *table.columns))
         return table[list(dict.fromkeys(first))]

@@ -108,7 +108,7 @@ def scored_columns(clusters: Array, scores: Scores, flagged: Array, rows: Array)
 def excel_refusal(analysis: Analysis) -> str | None:
     """Why the claims do not fit a workbook, if they do not. It reads every cell."""
     try:
-        check_cells(analysis.claims.written)
+        check_cells(analysis.claims.cells())
     except InputError as error:
         return str(error)
     return None

@@ -107,7 +107,7 @@ class Survey:
         rows = np.flatnonzero(of_claims == number)
         if self.is_fraud is not None:
             rows = rows[np.argsort(self.analysis.is_fraud[rows] != 1, kind="stable")]
-        return self.analysis.claims.written.take(rows[:limit])
+        return self.analysis.claims.cells(rows[:limit])
 
     @cached_property
     def city_labels(self) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def table_writer(stream: BinaryIO, file_format: str) -> Iterator[Callable[[Expor
             sheets = {export.title: export.table, **export.more_sheets}
             write_workbook(stream, sheets, export.numbers)
             return
-        rows = pa.Table.from_pandas(export.table, preserve_index=False)
+        rows = pa.Table.from_pandas(export.table, preserve_index=False).replace_schema_metadata()
         if file_format == "csv":
             _write_csv(stream, rows)
         else:
@@ -140,6 +140,10 @@ def _csv_column(column: pa.ChunkedArray) -> Texts:
 
 def _defused(texts: Texts) -> Texts:
     """An apostrophe before any text that a spreadsheet would take for a formula."""
+    # Most columns lie wholly between the signs in ASCII, which their least and greatest text show.
+    least, greatest = (text or "" for text in pc.min_max(texts).as_py().values())
+    if "A" <= least <= greatest < "\x7f" or "0" <= least <= greatest < "=":
+        return texts
     starts = pc.utf8_slice_codeunits(pc.utf8_ltrim(texts, _BLANKS), 0, 1)
     risky = among(starts, _FORMULA_STARTS)
     if not risky.any():

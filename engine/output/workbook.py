@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import xlsxwriter
+from pandas.api.types import is_string_dtype
 
 from engine.claims.cells import matches
 from engine.errors import InputError
@@ -39,7 +40,7 @@ def write_workbook(
 def check_cells(table: pd.DataFrame) -> None:
     """Refuse a table that Excel would cut short."""
     for name, values in table.items():
-        is_long = values.dtype == "str" and (values.str.len() > _CELL_CHARACTERS).any()
+        is_long = is_string_dtype(values) and (values.str.len() > _CELL_CHARACTERS).any()
         if is_long or len(str(name)) > _CELL_CHARACTERS:
             raise InputError(
                 f'Column "{str(name)[:60]}" has a cell of over {_CELL_CHARACTERS:,} characters, '

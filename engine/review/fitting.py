@@ -10,9 +10,9 @@ from engine.claims.decisions import Decision
 from engine.clustering.methods import BPW
 from engine.detection.ensemble import Ensemble, Learner
 from engine.detection.workload import ReviewSettings
-from engine.evaluation.metrics import count_table
 from engine.features.levels import Levels
 from engine.features.schema import Schema
+from engine.kernels.counting import count_table
 from engine.progress import Step, part_of
 from engine.review.backtest import Backtest, run_backtest
 from engine.review.history import History, history_of

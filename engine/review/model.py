@@ -31,10 +31,13 @@ class Past:
 
     def phrases(self, noun: str) -> list[str]:
         """A reason for each level, and last for a value that was never seen."""
-        riskier = is_riskier(self.outcomes)
+        riskier, what = (
+            is_riskier(self.outcomes),
+            self.levels.describe_each(range(len(self.levels))),
+        )
         return [
             *(
-                f"{self.levels.describe([level])}: {frauds:,} of {genuine + frauds:,} such past "
+                f"{what[level]}: {frauds:,} of {genuine + frauds:,} such past "
                 f"claims were {noun}"
                 + ", but it counts with the other values"
                 * (not riskier[level])

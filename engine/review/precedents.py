@@ -18,7 +18,9 @@ def _investigated(analysis: Analysis) -> tuple[Array, Array, Neighbours]:
     """Their rows, the columns' scale under the clusters' weights, and their index."""
     rows = np.flatnonzero(analysis.is_fraud >= 0)
     scale = np.sqrt(analysis.space.column_weights(analysis.clustering.weighting), dtype=np.float32)
-    return rows, scale, Neighbours(analysis.matrix[rows] * scale, euclidean=True)
+    matrix = analysis.space.transform(analysis.dataset.table.take(rows))
+    matrix *= scale
+    return rows, scale, Neighbours(matrix, euclidean=True)
 
 
 def precedent_table(analysis: Analysis, batch: Batch, row: int) -> pd.DataFrame:

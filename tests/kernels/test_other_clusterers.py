@@ -6,8 +6,9 @@ from sklearn.datasets import load_iris, load_wine
 from engine import CLARA, CLARANS, PSOFCM, SSAFCM, FuzzyCMeans, KMedoids, read_claims
 from engine.analysis import Analysis
 from engine.clustering.fuzzy_cmeans import partition
-from engine.evaluation.metrics import count_table, f_measure
+from engine.evaluation.metrics import f_measure
 from engine.features.space import FeatureSpace, Preparation
+from engine.kernels.counting import count_table
 from engine.kernels.swarms import particle_swarm, salp_swarm
 from engine.kernels.tiles import to_tiles
 from tests import naive

@@ -8,8 +8,9 @@ from engine.features.dataset import Dataset
 from engine.features.encodings import ENCODINGS
 from engine.features.levels import Levels
 from engine.features.logistic import fit_logistic
-from engine.features.rankers import RANKERS, Training, symmetrical_uncertainty
+from engine.features.rankers import RANKERS, symmetrical_uncertainty
 from engine.features.space import LEARNED, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.progress import finish
 from tests.support import analyse
 

@@ -4,6 +4,7 @@ from sklearn import metrics as reference
 
 from engine.evaluation import metrics
 from engine.evaluation.confusion import confusion_statistics
+from engine.kernels.counting import count_table
 
 
 def test_the_papers_first_output():
@@ -25,9 +26,7 @@ def test_counts_give_what_scikit_learn_gives_on_rows(seed):
     generator = np.random.default_rng(seed)
     clusters = generator.integers(0, 6, (2, 300))
     frauds = (generator.random((2, 300)) < 0.05 + 0.08 * clusters).astype(int)
-    fitted, judged = (
-        metrics.count_table(c, f, 7, 2) for c, f in zip(clusters, frauds, strict=True)
-    )
+    fitted, judged = (count_table(c, f, 7, 2) for c, f in zip(clusters, frauds, strict=True))
     rates = np.array([frauds[0][clusters[0] == c].mean() for c in range(6)])[clusters[1]]
     called = rates > frauds[0].mean()
     expected = {

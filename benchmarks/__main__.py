@@ -1,29 +1,14 @@
 """`python -m benchmarks [WORDS]` runs every job, or those whose name holds WORDS."""
 
 import sys
+from importlib import import_module
 
-from benchmarks import (
-    classifiers,
-    hotspots,
-    kmeans,
-    narratives,
-    other_clusterers,
-    ranking,
-    reading,
-    sliders,
+_MODULES = (
+    "kmeans other_clusterers hotspots ranking classifiers narratives reading flagging sliders"
 )
 
 print("| Job | Ours, s | Peer | Peer, s | Ratio | Target | Result |\n" + "|---" * 7 + "|")
-for module in (
-    kmeans,
-    other_clusterers,
-    hotspots,
-    ranking,
-    classifiers,
-    narratives,
-    reading,
-    sliders,
-):
-    for name, run in module.JOBS.items():
+for module in _MODULES.split():
+    for name, run in import_module(f"benchmarks.{module}").JOBS.items():
         if " ".join(sys.argv[1:]).lower() in name.lower():
             run(name)

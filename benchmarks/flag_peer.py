@@ -116,4 +116,5 @@ def flag(path: Path, out: Path) -> float:
 
 
 if __name__ == "__main__":
-    print(flag(Path(sys.argv[1]), Path(sys.argv[2])))
+    claims, flagged = map(Path, sys.argv[1:])
+    flagged.with_suffix(".auc").write_text(str(flag(claims, flagged)))

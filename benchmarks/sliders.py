@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.browser import Visitor, chromium, serve
+from benchmarks.files import claims_file
 from benchmarks.timing import DATA, report
 
 _EMPTY_PAGE = """
@@ -77,4 +78,12 @@ def time_sliders(job: str, claims: Path = DATA / "carclaims.csv", target: float 
                 report(f"{job}, {key}", timings, {"empty page": target})
 
 
-JOBS = {"Slider to repaint": time_sliders}
+def _time_on_a_million(job: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        time_sliders(job, claims_file(Path(folder), "many values", 1_000_000, seed=1), 1 / 10)
+
+
+JOBS = {
+    "Slider to repaint, carclaims.csv": time_sliders,
+    "Slider to repaint, 1M claims": _time_on_a_million,
+}

@@ -14,8 +14,10 @@ from engine.clustering.swarm_fcm import SSAFCM
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from engine.evaluation.grid import Effort, tuning_grid
 from engine.output.hotspots import find_hotspots
+from engine.output.narratives import find_narratives
 from engine.output.survey import survey_of
 from engine.progress import finish
+from engine.review.fitting import fit_model
 
 
 @cache
@@ -59,6 +61,8 @@ def _rehearse() -> None:
         finish(analysis.score_claims())
     finish(find_hotspots(survey_of(Analysis.start(claims))))
     SSAFCM(2, random_state=0).fit(analysis.space.training_matrix)
+    finish(find_narratives(labelled := Analysis.start(claims))).stories  # noqa: B018
+    finish(fit_model(labelled, []))
     # Centres this close together call for the float64 kernels.
     close = np.array([[0], [0], [0], [1e4], [1e4 + 1]], np.float32).repeat(2, axis=1)
     for X in (close, np.asfortranarray(close)):

@@ -9,6 +9,8 @@ from itertools import compress
 from pathlib import Path
 from typing import IO, Any
 
+import pyarrow as pa
+
 from engine.claims.claims import Claims
 from engine.claims.column import Column
 from engine.claims.formats import read_grid
@@ -99,6 +101,8 @@ def type_columns(cells: Claims) -> Claims:
                 or getattr(options, option)
                 or (elsewhere.pop() if len(elsewhere) == 1 else None)
             )
+    # Arrow would keep its work space, which NumPy cannot use.
+    pa.default_memory_pool().release_unused()
     return replace(cells, columns=columns, notations={n: v for n, v in notations.items() if v})
 
 

@@ -10,14 +10,18 @@ from engine.claims.splits import sample_rows
 from engine.detection.pipelines import Rows, Run, Task, Workbench, transform
 from engine.detection.plans import Plan
 from engine.features.dataset import Dataset
+from engine.features.encodings import MOST_INDICATORS
+from engine.features.levels import is_categorical
+from engine.features.training import enough
 from engine.kernels.tiles import Array
 from engine.threads import Workers, long_tasks, spans
 
-MOST_STUDIED_ROWS = 100_000
+# A file that is wide once one-hot gets a smaller sample.
+_MOST_ROWS, _FEWEST_SAMPLED_ROWS, _MOST_CELLS = 100_000, 20_000, 20_000_000
 # The first of these parts of the training claims is for validation.
 _TRAINING_PARTS = 4
 _GRID_FOLDS = 3
-_ROWS_PER_STEP = 50_000
+_ROWS_PER_STEP = 20_000
 _UNUSED, _TEST = -2, -1
 
 
@@ -30,7 +34,13 @@ class Experiment:
     @classmethod
     def on(cls, claims: Dataset, held_out: Array, seed: int) -> "Experiment":
         labelled = np.flatnonzero(claims.usable)
-        rows = labelled[sample_rows(claims.classes[labelled], MOST_STUDIED_ROWS, seed)]
+        width = sum(
+            min(MOST_INDICATORS, len(values.cat.categories)) if is_categorical(values) else 1
+            for _, values in claims.table.items()
+        )
+        limit = int(np.clip(_MOST_CELLS // max(1, width), _FEWEST_SAMPLED_ROWS, _MOST_ROWS))
+        classes = claims.classes[labelled]
+        rows = labelled[sample_rows(classes, enough(classes, limit, of_each=200), seed)]
         training, parts = rows[~held_out[rows]], np.full(len(claims), _UNUSED)
         parts[rows] = _TEST
         for part, (_, members) in enumerate(claims.take(training).splits(_TRAINING_PARTS, seed)):

@@ -49,11 +49,11 @@ class RiskModel:
         if rows.n_classes != 2 or len(space.encoders) < rows.table.shape[1]:
             kept = Dataset(rows.table[list(space.encoders)], is_fraud, 2, rows.groups)
             training = Training(kept, seed, training.fitted_rows)
-        members = clusters.training_clusters == np.arange(clusters.n_clusters)[:, None]
         intercept, coefficients = fit_logistic(
-            np.vstack([training.scorecard.training_scores(), members], dtype=np.float32),
+            training.scorecard.training_scores()[None],
             is_fraud[training.fitted_rows],
             np.r_[_SCORE_PENALTY, np.full(clusters.n_clusters, _OFFSET_PENALTY)],
+            indicators=1 + clusters.training_clusters[None],
         )
         evidence = training.scorecard.evidence
         points = {

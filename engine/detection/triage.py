@@ -18,7 +18,7 @@ from engine.threads import spans
 
 BANDS = ("genuine", "suspicious", "fraudulent")
 _SUSPICIOUS = BANDS.index("suspicious")
-_ROWS_PER_STEP = 50_000
+_ROWS_PER_STEP = 20_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,16 +16,23 @@ def fit_logistic(
     penalties: Array,
     non_negative: bool = False,
     priors: Array | float = 0.0,
+    indicators: Array | None = None,
 ) -> tuple[float, Array]:
     """The intercept and coefficients of least log loss + ½ Σ penalty·(coefficient − prior)².
 
     `columns` is float32, (features, rows). scikit-learn has no bound on the sign.
+    `indicators` stand for one-hot columns; see `loss_and_gradient`.
     """
     n_rows, rate = len(is_fraud), is_fraud.mean()
     targets = is_fraud.astype(np.float64)
     # The search runs on centred columns of unit curvature, where it needs few steps.
-    means = columns.mean(axis=1, dtype=np.float64)
-    curvatures = np.r_[1.0, columns.var(axis=1)] * n_rows * rate * (1 - rate) + np.r_[0, penalties]
+    places = (
+        np.empty((0, n_rows), np.uint32) if indicators is None else indicators.astype(np.uint32)
+    )
+    shares = np.bincount(places.ravel(), minlength=len(penalties))[len(columns) :] / n_rows
+    means = np.r_[columns.mean(axis=1, dtype=np.float64), shares]
+    variances = np.r_[1.0, columns.var(axis=1), shares * (1 - shares)]
+    curvatures = variances * n_rows * rate * (1 - rate) + np.r_[0, penalties]
     scales = np.sqrt(n_rows / curvatures)
 
     def unscaled(point: Array) -> tuple[float, Array]:
@@ -36,7 +43,9 @@ def fit_logistic(
         intercept, coefficients = unscaled(point)
         loss, slope, *gradient = np.sum(
             run_all(
-                lambda rows: loss_and_gradient(columns, targets, intercept, coefficients, *rows),
+                lambda rows: loss_and_gradient(
+                    columns, places, targets, intercept, coefficients, *rows
+                ),
                 spans(n_rows, _ROWS_PER_TASK),
             ),
             axis=0,
@@ -47,8 +56,8 @@ def fit_logistic(
         ]
         return loss / n_rows, slopes * scales / n_rows
 
-    start = np.r_[np.log(rate / (1 - rate)) / scales[0], np.zeros(len(columns))]
-    lowest = np.r_[-np.inf, np.full(len(columns), 0.0 if non_negative else -np.inf)]
+    start = np.r_[np.log(rate / (1 - rate)) / scales[0], np.zeros(len(penalties))]
+    lowest = np.r_[-np.inf, np.full(len(penalties), 0.0 if non_negative else -np.inf)]
     return unscaled(
         minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest)).x
     )

@@ -12,11 +12,20 @@ _CHUNK = 32 * LANES
 
 @kernel
 def loss_and_gradient(
-    columns: Array, targets: Array, intercept: float, coefficients: Array, first: int, stop: int
+    columns: Array,
+    indicators: Array,
+    targets: Array,
+    intercept: float,
+    coefficients: Array,
+    first: int,
+    stop: int,
 ) -> Array:
-    """Over rows `first:stop` of (features, rows) `columns`: the loss, then its slope along the
-    intercept and along each coefficient."""
-    sums = np.zeros(2 + len(columns))
+    """Over rows `first:stop`: the loss, then its slope along the intercept and each coefficient.
+
+    `columns` and `indicators` are (features, rows). An indicator holds the position of the
+    coefficient whose column would be 1; those follow the coefficients of `columns`.
+    """
+    sums = np.zeros(2 + len(coefficients))
     buffer = np.empty(_CHUNK)
     for start in range(first, stop, _CHUNK):
         scores = buffer[: min(_CHUNK, stop - start)]
@@ -25,6 +34,10 @@ def loss_and_gradient(
             values, coefficient = columns[feature, start:], coefficients[feature]
             for row in range(len(scores) if coefficient else 0):
                 scores[row] += coefficient * values[row]
+        for feature in range(len(indicators)):
+            places = indicators[feature, start:]
+            for row in range(len(scores)):
+                scores[row] += coefficients[places[row]]
         # Each score is replaced by its residual. One logarithm serves many factors in (1, 2].
         product = 1.0
         for row in range(len(scores)):
@@ -38,6 +51,10 @@ def loss_and_gradient(
             scores[row] = (1.0 if score > 0 else odds) / (1.0 + odds) - target
         sums[0] += np.log(product)
         sums[1] += scores.sum()
+        for feature in range(len(indicators)):
+            places = indicators[feature, start:]
+            for row in range(len(scores)):
+                sums[2 + places[row]] += scores[row]
         whole = len(scores) // LANES * LANES
         for feature in range(len(columns)):
             slopes = broadcast(0.0, scores)

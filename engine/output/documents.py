@@ -10,7 +10,6 @@ from typing import Any, TypeVar, get_origin
 
 import numpy as np
 import pandas as pd
-import xgboost
 from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
@@ -30,12 +29,6 @@ def _is_array(kind: Any) -> bool:
     return np.ndarray in (kind, get_origin(kind))
 
 
-def _read_booster(document: Any, _kind: type) -> xgboost.Booster:
-    booster = xgboost.Booster(model_file=bytearray(json.dumps(document), "ascii"))
-    booster.set_param({"nthread": 1})
-    return booster
-
-
 def _stored_apart(_document: Any, _kind: type) -> Any:
     raise ValueError("Columns are stored in Parquet.")
 
@@ -48,8 +41,6 @@ _converter.register_structure_hook_func(
 )
 _converter.register_unstructure_hook(pd.Index, pd.Index.tolist)
 _converter.register_structure_hook(pd.Index, lambda names, _: pd.Index(names, dtype="str"))
-_converter.register_unstructure_hook(xgboost.Booster, lambda b: json.loads(b.save_raw("json")))
-_converter.register_structure_hook(xgboost.Booster, _read_booster)
 _converter.register_structure_hook(Column, _stored_apart)
 _converter.register_structure_hook(
     ClusterModel | Centres, lambda document, _: _converter.structure(document, Centres)

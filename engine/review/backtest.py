@@ -12,7 +12,7 @@ from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.splits import hold_out
 from engine.detection.choice import RANKER_TITLES
-from engine.detection.ensemble import Learner
+from engine.detection.learner import Learner
 from engine.detection.workload import ReviewSettings
 from engine.evaluation.score_metrics import Ranking, area_under_roc, average_precision
 from engine.evaluation.uncertainty import Estimate, exact_interval

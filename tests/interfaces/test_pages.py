@@ -1,5 +1,7 @@
+import gc
 import json
 import threading
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from engine.evaluation.grid import QUICK, refined
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.progress import Step
+from pages.components.closed_tabs import MOST_KEPT_CELLS, to_close
 from pages.components.jobs import Job
 from tests.support import analyse, as_csv
 
@@ -365,3 +368,33 @@ def test_a_damaged_workspace_is_reported_and_the_pages_go_on(sample, home):
     (home / "workspace.sqlite").write_bytes(b"not a database" * 100)
     app = opened(sample)
     assert ("damaged" in app.error[0].value, app.metric[0].value) == (True, "3,000")
+
+
+def test_a_file_leaves_memory_when_another_is_opened(sample):
+    app = go(go(go(opened(sample), "tune"), "clusters"), "claims")
+    first = weakref.ref(app.session_state["analysis"].claims)
+    app.file_uploader(key="upload").clear()
+    go(upload(app, as_csv(sample.head(500))), "features")
+    gc.collect()
+    assert first() is None
+
+
+def test_closed_tabs_are_kept_only_while_they_are_recent_and_small():
+    large, small = 3 * MOST_KEPT_CELLS, MOST_KEPT_CELLS // 2
+    gone = {
+        "latest": (large, 9),
+        "large": (large, 8),
+        "a": (small, 7),
+        "b": (small, 6),
+        "c": (1, 5),
+    }
+    assert to_close(gone, seen_since=0) == ["large", "c"]
+    assert to_close({"old": (1, 5)}, seen_since=6) == ["old"]
+
+
+def test_a_heatmap_from_a_sample_says_so_and_refines_on_every_row(sample, monkeypatch):
+    monkeypatch.setattr("pages.components.heatmap_panel.QUICK", replace(QUICK, most_rows=900))
+    app = go(opened(sample), "tune")
+    assert "From a stratified sample of 900" in words(app)
+    assert "stratified sample" not in words(click(app, "Refine"))
+    assert refined(1_000_000).most_rows == 1_000_000

@@ -127,6 +127,8 @@ def test_log_loss(seed):
     columns = generator.normal(size=(4, generator.integers(50, 6000))).astype(np.float32)
     targets = generator.integers(0, 2, columns.shape[1]).astype(float)
     coefficients = generator.normal(size=4) * (seed % 3)
-    found = loss_and_gradient(columns, targets, 0.1 * seed, coefficients, 7, columns.shape[1])
+    found = loss_and_gradient(
+        columns, np.empty((0, 0), np.uint32), targets, 0.1 * seed, coefficients, 7, columns.shape[1]
+    )
     expected = naive.log_loss(columns[:, 7:], targets[7:], 0.1 * seed, coefficients)
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)

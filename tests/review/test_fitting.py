@@ -3,13 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.rankers import generated_claims, held_out_quality
 from benchmarks.timing import public_analysis
 from engine.claims.sample import sample_claims
+from engine.detection.boosting import SHAPES, Growth
 from engine.detection.choice import choose_ranker
+from engine.detection.linear import Linear
+from engine.detection.trees import TreeInputs
 from engine.detection.workload import ReviewSettings
+from engine.features.encodings import PlainEncoder
 from engine.output.model_file import model_json
 from engine.progress import finish
 from engine.review.backtest import Backtest
@@ -120,3 +125,25 @@ def test_the_order_of_a_numeric_code_is_learned():
     table["fraud"] = generator.random(2400) < np.where(table["postal_code"] > 10_600, 0.5, 0.05)
     risks = scored(finish(fit_model(analyse(table[:1200]), [])).model, table[1200:])["risk_score"]
     assert roc_auc_score(table["fraud"][1200:], risks) > 0.78
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_stored_trees_give_xgboosts_own_scores_and_contributions(past, shape):
+    rows = past.dataset.take(past.dataset.usable)
+    rows.table.loc[rows.table.index[::3], "repair_days"] = np.nan
+    inputs = TreeInputs.fit(rows.table)
+    growth = Growth(inputs, rows, shape, 0, rows.table)
+    growth.grow(40)
+    log_odds, contributions = growth.trees().explain(inputs.matrix(rows.table))
+    assert log_odds == pytest.approx(growth.held_out_log_odds(), abs=1e-4)
+    theirs = growth._booster.predict(growth._held_out[0], pred_contribs=True, approx_contribs=True)
+    assert contributions == pytest.approx(theirs[:, :-1], abs=1e-4)
+
+
+def test_the_linear_member_is_scikit_learns_logistic_regression(past):
+    rows = past.dataset.take(past.dataset.usable)
+    rows = replace(rows, table=rows.table[["police_report", "latitude", "city", "deductible"]])
+    X = PlainEncoder("z-score").fit_transform(rows.table).astype(float)
+    theirs = LogisticRegression(C=0.2, tol=1e-8, max_iter=1000).fit(X, rows.classes)
+    [ours] = Linear.fit_each(rows, [5.0])
+    assert ours.log_odds(rows.table) == pytest.approx(theirs.decision_function(X), abs=0.02)

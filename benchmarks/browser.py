@@ -112,7 +112,7 @@ class Visitor:
 
     def upload(self, path: Path) -> None:
         self.page.locator("input[type=file]").set_input_files(path)
-        self.page.get_by_text(path.name).nth(1).wait_for()
+        self.page.get_by_test_id("stSidebar").get_by_text(path.name).wait_for()
         self.settle()
 
     def score(self, path: Path) -> None:

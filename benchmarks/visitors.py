@@ -1,4 +1,4 @@
-"""`python -m benchmarks.visitors`: five visitors at once, and the server's memory as files change."""
+"""`python -m benchmarks.visitors`: five visitors at once, and memory as files come and go."""
 
 import tempfile
 import time

@@ -12,7 +12,7 @@ from starlette.staticfiles import StaticFiles
 
 from engine.errors import InputError
 from engine.warm_up import compile_in_background
-from pages.components import closed_tabs, method_controls, state, workspace
+from pages.components import memory, method_controls, state, workspace
 from pages.components.text import plain
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -23,7 +23,7 @@ ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps"))]
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     compile_in_background()
-    sweeper = asyncio.create_task(closed_tabs.sweep_for_ever())
+    sweeper = asyncio.create_task(memory.sweep_for_ever())
     yield
     sweeper.cancel()
 
@@ -39,12 +39,12 @@ def show(sections: dict[str, list[Any]]) -> None:
     with st.container():
         workspace.follow_address()
     if (analysis := state.current()) is not None:
+        memory.note(analysis)
         st.sidebar.caption(f"**{plain(analysis.claims.name)}**  \n{len(analysis.claims):,} claims")
         if analysis.claims.synthetic:
             st.sidebar.badge("Synthetic data", color="violet")
         method_controls.method_in_use(analysis)
         workspace.save_button(analysis)
-        closed_tabs.note(analysis)
     st.title(page.title, anchor=False)
     # The slot is always there, so that a message does not rebuild the charts below it.
     with st.container():

@@ -10,13 +10,13 @@ import streamlit as st
 from engine.claims.options import DATE_ORDERS, DECIMALS, DELIMITERS
 from engine.claims.workbook import sheet_names
 from engine.errors import AmbiguousFileError
-from pages.components import controls, state
+from pages.components import controls, memory, state
 from pages.components.text import plain
 
 
 def file_picker() -> None:
     def open_upload() -> None:
-        if (upload := st.session_state["upload"]) is not None:
+        if (upload := memory.take_upload("upload")) is not None:
             state.open_source(state.Source(upload.name, upload.getvalue()))
 
     upload, sample = st.columns([3, 1], vertical_alignment="center")

@@ -12,7 +12,7 @@ from engine.claims.reader import parse_cells
 from engine.detection.choice import RANKER_TITLES
 from engine.errors import AmbiguousFileError
 from engine.review.fitting import Fit
-from pages.components import controls, jobs, opening, state, workspace
+from pages.components import controls, jobs, memory, opening, state, workspace
 
 _AUTOMATIC = "automatic"
 
@@ -84,7 +84,7 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
 
 def _new_claims_picker(analysis: Analysis, fit: Fit) -> None:
     def take_upload() -> None:
-        if (upload := st.session_state["new_upload"]) is not None:
+        if (upload := memory.take_upload("new_upload")) is not None:
             options = fit.model.schema.options(ReadOptions())
             state.change(
                 lambda a: a.changed(new_claims=parse_cells(upload.getvalue(), upload.name, options))

@@ -15,8 +15,8 @@ from engine.evaluation.grid import QUICK, refined
 from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.progress import Step
-from pages.components.closed_tabs import MOST_KEPT_CELLS, to_close
 from pages.components.jobs import Job
+from pages.components.memory import MOST_KEPT_CELLS, to_close
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]

@@ -1,17 +1,21 @@
-"""Bounding the memory of tabs that have gone.
+"""Bounding the server's memory as files and tabs come and go.
 
-Streamlit keeps a tab's state after its connection drops, so that work outlives a sleeping laptop.
-It sets no limit on their size, and lets them expire only when some other tab comes or goes.
+Streamlit never drops an upload or a widget's callback while its tab lives. It keeps a tab after its
+connection drops, so that work outlives a sleeping laptop, with no limit on the size.
 """
 
 import asyncio
 import gc
 import time
+import weakref
+from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from engine.analysis import Analysis
 
@@ -24,10 +28,29 @@ _tabs: dict[str, tuple[int, float]] = {}
 
 
 def note(analysis: Analysis) -> None:
+    """At the start of each run."""
     files = [claims for claims in (analysis.claims, analysis.new_claims) if claims is not None]
-    if (context := get_script_run_ctx()) is not None:
-        n_cells = sum(len(claims) * len(claims.columns) for claims in files)
-        _tabs[context.session_id] = n_cells, time.monotonic()
+    context: Any = get_script_run_ctx()
+    _tabs[context.session_id] = sum(len(f) * len(f.columns) for f in files), time.monotonic()
+    if st.session_state.get("open_files") != (marks := [weakref.ref(claims) for claims in files]):
+        st.session_state["open_files"] = marks
+        # Old callbacks hold the old claims. There is no public way to them; a test guards this one.
+        widgets = context.session_state._state._new_widget_state.widget_metadata
+        for key, widget in widgets.items():
+            widgets[key] = replace(
+                widget, callback=None, callbacks=None, callback_args=None, callback_kwargs=None
+            )
+
+
+def take_upload(key: str) -> UploadedFile | None:
+    """In an uploader's callback: its file. The one that it had before is released."""
+    upload, context = st.session_state[key], get_script_run_ctx()
+    if not isinstance(upload, UploadedFile) or context is None:
+        return None
+    if (earlier := st.session_state.get(f"{key}_id")) not in (None, upload.file_id):
+        context.uploaded_file_mgr.remove_file(context.session_id, earlier)  # type: ignore[attr-defined]
+    st.session_state[f"{key}_id"] = upload.file_id
+    return upload
 
 
 def to_close(gone: dict[str, tuple[int, float]], seen_since: float) -> list[str]:

@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.timing import LABELLED_FILES, public_analysis, race, report
-from engine.detection.classifiers import CLASSIFIERS, SMALLEST_FOREST_LEAF
-from engine.detection.plans import PRESETS, STEPS, Recipe
+from engine.detection.pipelines.classifiers import CLASSIFIERS, SMALLEST_FOREST_LEAF
+from engine.detection.pipelines.plans import PRESETS, STEPS, Recipe
 from engine.features.encodings import PlainEncoder
 from engine.study import experiment_of
 from engine.threads import THREADS

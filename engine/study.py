@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis import Analysis
-from engine.detection.experiment import Experiment
-from engine.detection.plans import Plan
+from engine.detection.pipelines.experiment import Experiment
+from engine.detection.pipelines.plans import Plan
+from engine.detection.pipelines.scoreboard import BASELINE, CHANCE, Judged, Scoreboard
+from engine.detection.pipelines.triage import Triage
 from engine.detection.risk import RiskModel
-from engine.detection.scoreboard import BASELINE, CHANCE, Judged, Scoreboard
-from engine.detection.triage import Triage
 from engine.progress import Step
 from engine.settings import DATA
 from engine.stages import stage

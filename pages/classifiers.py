@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.detection.scoreboard import Scoreboard
+from engine.detection.pipelines.scoreboard import Scoreboard
 from engine.settings import DATA
 from engine.study import run_study
 from pages.components import jobs, role_controls, state, study_controls, study_views

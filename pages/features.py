@@ -89,9 +89,9 @@ with chart:
     bars = feature_charts.feature_bars(importances, ranker.title, analysis.n_features, partition)
     charts.show(bars, "ranking_chart", "Features by importance, with the partition")
     n_training = len(analysis.training.rows)
-    is_sampled = ranker.most_rows is not None and ranker.most_rows < n_training
+    n_ranked = min(ranker.most_rows or n_training, len(analysis.training.fitted_rows))
     st.caption(
-        f"Ranked on {f'a sample of {ranker.most_rows:,} of ' if is_sampled else ''}the "
+        f"Ranked on {f'a sample of {n_ranked:,} of ' * (n_ranked < n_training)}the "
         f"{n_training:,} training claims."
         + f" The top {feature_charts.MOST_BARS} are shown."
         * (len(importances) > feature_charts.MOST_BARS)

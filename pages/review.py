@@ -41,4 +41,6 @@ views = {
     "History": partial(history_tab.show, analysis, decisions),
     "Report and model": partial(queue_tab.downloads, analysis, fit, decisions),
 }
-controls.tabs("review_tab", views)
+assert analysis.outcome is not None
+has_queue = analysis.new_claims is not None or analysis.outcome.uninvestigated > 0
+controls.tabs("review_tab", views, None if has_queue else "Backtest")

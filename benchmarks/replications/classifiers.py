@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.stats import f_oneway
 
 from benchmarks.timing import LABELLED_FILES, print_table, public_analysis
-from engine.detection.plans import PRESETS
-from engine.detection.scoreboard import Scoreboard
+from engine.detection.pipelines.plans import PRESETS
+from engine.detection.pipelines.scoreboard import Scoreboard
 from engine.evaluation.ranks import friedman
 from engine.progress import finish
 from engine.study import run_study
@@ -17,8 +17,8 @@ from engine.study import run_study
 _SEEDS = 5
 
 
-def _boards(file: str, preset: str, **changes: Any) -> list[Scoreboard]:
-    plan = replace(PRESETS[preset].plan, **changes)
+def _boards(file: str, preset: str) -> list[Scoreboard]:
+    plan = PRESETS[preset].plan
     return [finish(run_study(public_analysis(file, seed), plan)) for seed in range(_SEEDS)]
 
 
@@ -32,20 +32,19 @@ def _chosen(boards: list[Scoreboard]) -> dict[str, Any]:
 
 def integrated_study() -> Iterable[dict[str, Any]]:
     for file in list(LABELLED_FILES)[1:]:
-        boards = _boards(file, "integrated", grid_search=True)
-        grid = sum(board.grid("balanced_accuracy") for board in boards) / _SEEDS
-        test = friedman(-pd.DataFrame(grid).to_numpy().T, 0)
-        ranks = pd.Series(test.mean_ranks, boards[0].grid("lift").index).sort_values()
-        resampled = pd.DataFrame(grid).to_numpy()[1:]
+        plan = replace(PRESETS["integrated"].plan, grid_search=True)
+        board = finish(run_study(public_analysis(file), plan))
+        cells = board.grid("balanced_accuracy").to_numpy()
         yield {
             "data": file,
-            **_chosen(boards),
-            "best cell": sum(b.table["balanced_accuracy"].max() for b in boards) / _SEEDS,
-            "ANOVA p": f_oneway(*pd.DataFrame(grid).to_numpy()).pvalue,
-            "Friedman p": test.p_value,
-            "ANOVA p, resampled only": f_oneway(*resampled).pvalue,
-            "first": ranks.index[0],
-            "last": ranks.index[-1],
+            **{name: board.chosen.shown(name) for name in ("balanced_accuracy", "roc_auc")},
+            "BPW": board.baseline.shown("roc_auc"),
+            "best cell": cells.max(),
+            "ANOVA p": f_oneway(*cells).pvalue,
+            "Friedman p": friedman(-cells.T, 0).p_value,
+            "ANOVA p, resampled only": f_oneway(*cells[1:]).pvalue,
+            "first": board.mean_ranks("balanced_accuracy").index[0],
+            "last": board.mean_ranks("balanced_accuracy").index[-1],
         }
 
 

@@ -61,7 +61,7 @@ def experiment(
     classifier: Annotated[list[str] | None, _step("knn, logistic, cart, forest or xgboost")] = None,
 ) -> None:
     """Write a row per pipeline of steps and a classifier, measured on held-out claims."""
-    from engine.detection.plans import STEPS, plan_of
+    from engine.detection.pipelines.plans import STEPS, plan_of
     from engine.output.bands import export_bands
     from engine.output.tables import Export, check_destination
     from engine.study import run_study, triage_of

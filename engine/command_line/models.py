@@ -31,7 +31,7 @@ def fit(
     exclude: Exclude = None,
 ) -> None:
     """Learn from past claims, say how well that would have worked, and save the model."""
-    from engine.detection.choice import RANKER_TITLES
+    from engine.detection.rankers.choice import RANKER_TITLES
     from engine.detection.workload import ReviewSettings
     from engine.output.decision_log import all_decisions
     from engine.output.model_file import save_model

@@ -79,8 +79,8 @@ def _entropy(codes: Array) -> float:
 
 
 def _uncertainties(training: Training) -> Array:
-    codes = (Levels.fit(values).codes(values) for _, values in training.rows.table.items())
-    return np.array([symmetrical_uncertainty(column, training.rows.classes) for column in codes])
+    codes = (Levels.fit(values).codes(values) for _, values in training.fitted.table.items())
+    return np.array([symmetrical_uncertainty(column, training.fitted.classes) for column in codes])
 
 
 def laplacian_importance(training: Training) -> Array:

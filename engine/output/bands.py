@@ -1,7 +1,7 @@
 """Every claim with its triage band."""
 
 from engine.analysis import Analysis
-from engine.detection.pipelines import Run
+from engine.detection.pipelines.workbench import Run
 from engine.output.claim_tables import export_claims, with_added
 from engine.output.tables import Export
 from engine.study import triage_of

@@ -6,7 +6,7 @@ import pandas as pd
 from engine import __version__
 from engine.claims.claims import Claims
 from engine.claims.decisions import Decision
-from engine.detection.choice import RANKER_TITLES
+from engine.detection.rankers.choice import RANKER_TITLES
 from engine.output.claim_tables import export_claims, with_added
 from engine.output.results import scored_columns
 from engine.output.tables import Export

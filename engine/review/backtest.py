@@ -11,8 +11,8 @@ from engine.claims.labels import FEWEST_PER_CLASS
 from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.splits import hold_out
-from engine.detection.choice import RANKER_TITLES
-from engine.detection.learner import Learner
+from engine.detection.rankers.choice import RANKER_TITLES
+from engine.detection.rankers.learner import Learner
 from engine.detection.workload import ReviewSettings
 from engine.evaluation.score_metrics import Ranking, area_under_roc, average_precision
 from engine.evaluation.uncertainty import Estimate, exact_interval
@@ -48,6 +48,8 @@ class Backtest:
             f"Investigating the top {100 * settings.capacity:.3g}% would have found "
             f"**{100 * rate.value:.0f} {found} per 100 investigations** ({100 * rate.low:.0f} to "
             f"{100 * rate.high:.0f}), against {100 * self.is_fraud.mean():.0f} at random."
+            + " Luck alone could do as well."
+            * bool(rate.low <= self.is_fraud.mean())
         )
 
     def gains(self, settings: ReviewSettings) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import numpy as np
 from engine.analysis import Analysis
 from engine.claims.decisions import Decision
 from engine.clustering.methods import BPW
-from engine.detection.ensemble import Ensemble
-from engine.detection.learner import Learner
+from engine.detection.rankers.ensemble import Ensemble
+from engine.detection.rankers.learner import Learner
 from engine.detection.workload import ReviewSettings
 from engine.features.levels import Levels
 from engine.features.schema import Schema

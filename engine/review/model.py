@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.claims.roles import Roles
-from engine.detection.ensemble import Ensemble
+from engine.detection.rankers.ensemble import Ensemble
 from engine.detection.risk import NO_REASON, SMALLEST_REASON, is_riskier
 from engine.detection.scores import Scores, Strongest
 from engine.evaluation.cluster_model import Centres

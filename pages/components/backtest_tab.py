@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.analysis import Analysis
-from engine.detection.choice import RANKER_TITLES
+from engine.detection.rankers.choice import RANKER_TITLES
 from engine.review.fitting import Fit
 from pages.components import charts, review_controls
 from pages.components.charts import FRAUD, GENUINE, MUTED

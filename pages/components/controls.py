@@ -84,9 +84,9 @@ def editable(
     st.data_editor(table, key=key, on_change=hand_over, disabled=fixed, hide_index=True, **options)
 
 
-def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+def tabs(key: str, views: Mapping[str, Callable[[], None]], first: str | None = None) -> None:
     """Only the open tab is computed."""
-    shown = st.tabs(list(views), key=key, on_change="rerun")
+    shown = st.tabs(list(views), default=first, key=key, on_change="rerun")
     for tab, fill in zip(shown, views.values(), strict=True):
         if tab.open:
             with tab:

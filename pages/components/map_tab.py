@@ -26,7 +26,11 @@ def show(analysis: Analysis) -> None:
             levels = possible_levels(analysis.placement)
     except InputError as error:
         st.info(plain(error), icon=":material/location_off:")
-        st.page_link("pages/claims.py", label="Name them under Location on the Claims page")
+        st.page_link(
+            "pages/claims.py",
+            label="Name them under Location on the Claims page",
+            icon=":material/arrow_forward:",
+        )
         return
     verdict = st.container()
     bar = st.container(horizontal=True, vertical_alignment="center")

@@ -9,7 +9,7 @@ import streamlit as st
 from engine.analysis import Analysis
 from engine.claims.options import ReadOptions
 from engine.claims.reader import parse_cells
-from engine.detection.choice import RANKER_TITLES
+from engine.detection.rankers.choice import RANKER_TITLES
 from engine.errors import AmbiguousFileError
 from engine.review.fitting import Fit
 from pages.components import controls, jobs, memory, opening, state, workspace
@@ -85,6 +85,7 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
 def _new_claims_picker(analysis: Analysis, fit: Fit) -> None:
     def take_upload() -> None:
         if (upload := memory.take_upload("new_upload")) is not None:
+            st.session_state["review_tab"] = "Queue"
             options = fit.model.schema.options(ReadOptions())
             state.change(
                 lambda a: a.changed(new_claims=parse_cells(upload.getvalue(), upload.name, options))

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.detection.plans import PRESETS, STEPS, Plan
-from engine.detection.scoreboard import MEASURES
+from engine.detection.pipelines.plans import PRESETS, STEPS, Plan
+from engine.detection.pipelines.scoreboard import MEASURES
 
 _CUSTOM = "custom"
 _FIRST_CHOICES = {

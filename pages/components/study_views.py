@@ -7,9 +7,9 @@ import numpy as np
 import streamlit as st
 
 from engine.analysis import Analysis
-from engine.detection.classifiers import CLASSIFIERS
-from engine.detection.plans import Plan
-from engine.detection.scoreboard import MEASURES, Scoreboard
+from engine.detection.pipelines.classifiers import CLASSIFIERS
+from engine.detection.pipelines.plans import Plan
+from engine.detection.pipelines.scoreboard import MEASURES, Scoreboard
 from engine.output.tables import Export
 from pages.components import charts, controls, triage_tab
 from pages.components.charts import FRAUD, GENUINE, MUTED, axis, figure

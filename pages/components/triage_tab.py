@@ -3,9 +3,9 @@
 import streamlit as st
 
 from engine.analysis import Analysis
-from engine.detection.fence import PAPER_MULTIPLIER
-from engine.detection.pipelines import Run
-from engine.detection.triage import Flow
+from engine.detection.pipelines.fence import PAPER_MULTIPLIER
+from engine.detection.pipelines.triage import Flow
+from engine.detection.pipelines.workbench import Run
 from engine.output.bands import export_bands
 from engine.study import triage_of
 from pages.components import charts, controls

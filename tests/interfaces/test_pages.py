@@ -398,3 +398,10 @@ def test_a_heatmap_from_a_sample_says_so_and_refines_on_every_row(sample, monkey
     assert "From a stratified sample of 900" in words(app)
     assert "stratified sample" not in words(click(app, "Refine"))
     assert refined(1_000_000).most_rows == 1_000_000
+
+
+def test_with_no_claim_waiting_review_opens_on_the_backtest_until_some_come(sample):
+    app = settle(go(opened(sample[sample["fraud"] != ""]), "review"))
+    assert "Calibration" in words(app)
+    app.file_uploader(key="new_upload").upload("new.csv", as_csv(sample[sample["fraud"] == ""]))
+    assert "claims waiting in **new.csv" in words(settle(app))

@@ -9,8 +9,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from engine import SSAFCM, FuzzyCMeans
-from engine.detection.classifiers import SMALLEST_FOREST_LEAF, HistogramForest, WeightedNeighbours
-from engine.detection.fence import FenceSampler
+from engine.detection.pipelines.classifiers import (
+    SMALLEST_FOREST_LEAF,
+    HistogramForest,
+    WeightedNeighbours,
+)
+from engine.detection.pipelines.fence import FenceSampler
 from engine.evaluation.score_metrics import (
     Ranking,
     area_under_roc,

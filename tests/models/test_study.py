@@ -6,9 +6,9 @@ import pytest
 
 from benchmarks.classifiers import independent_pipeline
 from engine.claims.sample import sample_claims
-from engine.detection.classifiers import CLASSIFIERS
-from engine.detection.experiment import Experiment
-from engine.detection.plans import PRESETS, STEPS, Plan, Recipe, plan_of
+from engine.detection.pipelines.classifiers import CLASSIFIERS
+from engine.detection.pipelines.experiment import Experiment
+from engine.detection.pipelines.plans import PRESETS, STEPS, Plan, Recipe, plan_of
 from engine.errors import InputError
 from engine.features.selection import CFSSelector
 from engine.progress import finish

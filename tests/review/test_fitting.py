@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.rankers import generated_claims, held_out_quality
 from benchmarks.timing import public_analysis
 from engine.claims.sample import sample_claims
-from engine.detection.boosting import SHAPES, Growth
-from engine.detection.choice import choose_ranker
-from engine.detection.linear import Linear
-from engine.detection.trees import TreeInputs
+from engine.detection.rankers.boosting import SHAPES, Growth
+from engine.detection.rankers.choice import choose_ranker
+from engine.detection.rankers.linear import Linear
+from engine.detection.rankers.trees import TreeInputs
 from engine.detection.workload import ReviewSettings
 from engine.features.encodings import PlainEncoder
 from engine.output.model_file import model_json

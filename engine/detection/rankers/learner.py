@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.claims.splits import sample_rows
-from engine.detection import boosting
-from engine.detection.boosting import (
+from engine.detection.rankers import boosting
+from engine.detection.rankers.boosting import (
     MOST_ROUNDS,
     ROUNDS_PER_STEP,
     SHAPES,
     Growth,
     Trial,
 )
-from engine.detection.choice import BLEND, CLUSTER_MODEL, TREES, choose_ranker
-from engine.detection.ensemble import FIRST_TREES, Ensemble, Mix
-from engine.detection.linear import PENALTIES, Linear
+from engine.detection.rankers.choice import BLEND, CLUSTER_MODEL, TREES, choose_ranker
+from engine.detection.rankers.ensemble import FIRST_TREES, Ensemble, Mix
+from engine.detection.rankers.linear import PENALTIES, Linear
+from engine.detection.rankers.trees import TreeInputs
 from engine.detection.risk import RiskModel
-from engine.detection.trees import TreeInputs
 from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
 from engine.features.dataset import Dataset
 from engine.features.space import Preparation

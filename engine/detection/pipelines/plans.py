@@ -11,8 +11,8 @@ from imblearn.under_sampling import RandomUnderSampler
 
 from engine.clustering.fuzzy_cmeans import FuzzyCMeans
 from engine.clustering.swarm_fcm import SSAFCM
-from engine.detection.classifiers import CLASSIFIERS
-from engine.detection.fence import FenceSampler
+from engine.detection.pipelines.classifiers import CLASSIFIERS
+from engine.detection.pipelines.fence import FenceSampler
 from engine.errors import InputError
 from engine.features.discretise import MDLPDiscretiser
 from engine.features.selection import CFSSelector, TopHalfSelector

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.detection.classifiers import CLASSIFIERS
-from engine.detection.plans import DISCRETISERS, RESAMPLERS, SELECTORS, Recipe
+from engine.detection.pipelines.classifiers import CLASSIFIERS
+from engine.detection.pipelines.plans import DISCRETISERS, RESAMPLERS, SELECTORS, Recipe
 from engine.evaluation.score_metrics import Ranking, area_under_roc
 from engine.features.dataset import Dataset
 from engine.features.encodings import PlainEncoder

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from engine.detection.choice import Choice
-from engine.detection.linear import Linear
+from engine.detection.rankers.choice import Choice
+from engine.detection.rankers.linear import Linear
+from engine.detection.rankers.trees import TreeInputs, Trees
 from engine.detection.risk import RiskModel
-from engine.detection.trees import TreeInputs, Trees
 from engine.features.logistic import fit_logistic
 from engine.kernels.tiles import Array
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from engine.clustering.swarm_fcm import SSAFCM
-from engine.detection.experiment import Experiment
-from engine.detection.fence import Fences
-from engine.detection.pipelines import Run
-from engine.detection.scoreboard import THRESHOLD
+from engine.detection.pipelines.experiment import Experiment
+from engine.detection.pipelines.fence import Fences
+from engine.detection.pipelines.scoreboard import THRESHOLD
+from engine.detection.pipelines.workbench import Run
 from engine.evaluation.uncertainty import exact_interval
 from engine.features.encodings import PlainEncoder
 from engine.kernels.counting import count_table

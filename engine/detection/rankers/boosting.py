@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 
-from engine.detection.trees import MOST_CATEGORIES, TreeInputs, Trees
+from engine.detection.rankers.trees import MOST_CATEGORIES, TreeInputs, Trees
 from engine.features.dataset import Dataset
 from engine.kernels.tiles import Array
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.claims.splits import sample_rows
-from engine.detection.pipelines import Rows, Run, Task, Workbench, transform
-from engine.detection.plans import Plan
+from engine.detection.pipelines.plans import Plan
+from engine.detection.pipelines.workbench import Rows, Run, Task, Workbench, transform
 from engine.features.dataset import Dataset
 from engine.features.encodings import MOST_INDICATORS
 from engine.features.levels import is_categorical

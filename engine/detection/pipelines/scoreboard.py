@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.detection.classifiers import CLASSIFIERS
-from engine.detection.experiment import Experiment
-from engine.detection.pipelines import Run
-from engine.detection.plans import NONE
+from engine.detection.pipelines.classifiers import CLASSIFIERS
+from engine.detection.pipelines.experiment import Experiment
+from engine.detection.pipelines.plans import NONE
+from engine.detection.pipelines.workbench import Run
 from engine.evaluation.metrics import METRICS, Metric
 from engine.evaluation.ranks import friedman
 from engine.evaluation.score_metrics import (

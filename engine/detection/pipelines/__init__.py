@@ -1,0 +1,1 @@
+"""The Classifiers page's study: discretise, select, resample, classify; and triage."""

@@ -1,0 +1,1 @@
+"""The Review page's rankers: the cluster model, boosted trees and their blend."""

@@ -37,7 +37,7 @@ _STOPWATCH = """() => {
     look();
   }, {once: true, capture: true});
 }"""
-_POSITIONS = (0.3, 0.75, 0.45, 0.85, 0.2, 0.6, 0.9, 0.4, 0.7) * 3
+_POSITIONS = (0.3, 0.75, 0.45, 0.85, 0.2, 0.6, 0.9, 0.4, 0.7) * 2
 
 
 def _drag(visitor: Visitor, key: str, position: float) -> float:

@@ -10,6 +10,7 @@ from sklearn.datasets import load_iris
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from engine.claims.sample import sample_claims
 from engine.clustering.methods import METHODS
 from engine.evaluation.grid import QUICK, refined
 from engine.features.encodings import ENCODINGS
@@ -348,7 +349,7 @@ def test_new_claims_that_do_not_fit_get_a_message_or_a_question(sample):
     app = settle(go(opened(sample), "review"))
     app.file_uploader(key="new_upload").upload("new.csv", as_csv(sample.drop(columns="towed")))
     assert 'lacks the column \\"towed' in settle(app).error[0].value
-    doubtful = sample.head(40).assign(report_date="03/04/2024")
+    doubtful = sample_claims(40, seed=1).assign(report_date="03/04/2024")
     app.file_uploader(key="new_upload").clear().upload("new.csv", as_csv(doubtful))
     assert "needs one answer" in settle(app).warning[0].value
     assert "of the 40 claims waiting" in words(click(app, "Day-first"))

@@ -13,12 +13,9 @@ import streamlit as st
 st.title("Empty")
 st.write(st.slider("beta", 0.0, 1.0, 0.9, 0.05, key="beta"))
 """
-# Stops once the answer's text has changed, the script has ended, every chart has been drawn
-# again, and one more frame is out.
+# Stops once the script has run and ended, every chart has been drawn again, and a frame is out.
 _STOPWATCH = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
-  const answer = () => all('[data-testid=stMarkdown]').map(text => text.textContent).join();
-  const oldAnswer = answer();
   const undrawn = new Set(all('[data-testid=stEChartsChart]'));
   for (const canvas of all('[data-testid=stEChartsChart] canvas')) {
     const context = canvas.getContext('2d');
@@ -27,7 +24,11 @@ _STOPWATCH = """() => {
       CanvasRenderingContext2D.prototype.clearRect.apply(context, area);
     };
   }
-  const repainted = () => answer() !== oldAnswer && !undrawn.size
+  let hasRun = false;
+  const app = all('[data-test-script-state]')[0];
+  new MutationObserver(() => hasRun = true)
+    .observe(app, {attributeFilter: ['data-test-script-state']});
+  const repainted = () => hasRun && !undrawn.size
     && all('[data-test-script-state=notRunning]').length;
   window.lap = null;
   addEventListener('pointerup', () => {
@@ -37,7 +38,7 @@ _STOPWATCH = """() => {
     look();
   }, {once: true, capture: true});
 }"""
-_POSITIONS = (0.3, 0.75, 0.45, 0.85, 0.2, 0.6, 0.9, 0.4, 0.7) * 2
+_POSITIONS = (0.6, 0.3, 0.75, 0.45, 0.85, 0.2, 0.7, 0.4, 0.9) * 2
 
 
 def _drag(visitor: Visitor, key: str, position: float) -> float:
@@ -55,7 +56,8 @@ def _drag(visitor: Visitor, key: str, position: float) -> float:
     page.wait_for_timeout(100)
     page.evaluate(_STOPWATCH)
     page.mouse.up()
-    seconds = float(page.wait_for_function("window.lap", polling=300).json_value()) / 1000
+    lap = page.wait_for_function("window.lap", polling=300, timeout=20_000)
+    seconds = float(lap.json_value()) / 1000
     visitor.settle()
     return seconds
 

@@ -12,6 +12,7 @@ from engine.claims.cells import MISSING_VALUES, among, folded
 from engine.claims.claims import Claims
 from engine.claims.decisions import ClaimKeys, Decision, Status
 from engine.claims.exclusions import group_columns
+from engine.claims.options import Kind
 from engine.detection.workload import ReviewSettings
 from engine.evaluation.uncertainty import exact_interval
 from engine.kernels.tiles import Array
@@ -43,8 +44,9 @@ class Batch:
     @cached_property
     def amounts(self) -> Array | None:
         name = self.model.roles.amount
-        has_amounts = name is not None and name in self.claims
-        return known_amounts(self.claims[str(name)].values) if has_amounts else None
+        if name is None or name not in self.claims or self.claims[name].kind != Kind.NUMBER:
+            return None
+        return known_amounts(self.claims[name].values)
 
     @cached_property
     def drift(self) -> Drift:
@@ -79,14 +81,15 @@ def score_batch(
 
 
 def _are_past_claims(analysis: Analysis, keys: ClaimKeys, table: pd.DataFrame) -> Array:
-    """Which new claims are investigated ones over again, as in an export of the year so far."""
+    """Which new claims are investigated ones over again, as in an export of the year so far.
+
+    An id alone would hide real claims wherever a file's numbering starts again.
+    """
     claims, label = keys.claims, str(analysis.roles.label)
     past, is_labelled = ClaimKeys(analysis.claims, analysis.roles.claim_id), analysis.is_fraud >= 0
     is_known = np.zeros(len(claims), bool)
     if not keys.ids.empty and not past.ids.empty:
         is_known[keys.ids.index] = keys.ids.isin(past.ids[is_labelled[past.ids.index]])
-        if not (keys.are_ids_reused or past.are_ids_reused):
-            return is_known
     elif label in claims:
         is_known = ~among(folded(claims[label].written), MISSING_VALUES)
     if not is_known.any():

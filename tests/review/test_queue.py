@@ -142,3 +142,8 @@ def test_a_report_with_no_claim_waiting_and_no_map_lists_past_claims(past, fit):
     batch = replace(batch_of(past, fit), waiting=np.empty(0, np.int64))
     html = report_html(analysis, fit, batch, []).decode()
     assert ("riskiest past claims" in html, html.count("SYN7-")) == (True, 25)
+
+
+def test_new_claims_under_old_ids_still_wait(past, fit, new):
+    renumbered = new.assign(claim_id=past.claims.written["claim_id"][:400])
+    assert len(batch_of(past, fit, renumbered).waiting) == 400

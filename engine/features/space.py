@@ -24,7 +24,7 @@ from engine.threads import run_all, spans
 
 Result = TypeVar("Result")
 
-_MOST_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 6_000_000
+_MOST_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 2_000_000
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from engine.claims.cells import MISSING_VALUES, Texts, among, folded
+from engine.claims.cells import MISSING_VALUES, Texts, among, folded, to_numpy
 from engine.claims.column import distinct_texts
 from engine.kernels.tiles import Array
 
@@ -34,18 +34,20 @@ _UNSPACED = re.compile(
 )
 
 
-def _plain(texts: Texts) -> list[str]:
-    """In lower case, without accents, numbers or punctuation. "N/A" and its like are empty."""
+def _pieces(texts: Texts) -> tuple[Texts, csr_array]:
+    """What stands between spaces, in lower case, and (texts, pieces) counts. "N/A" has none."""
     texts = folded(texts)
-    texts = pc.if_else(among(texts, MISSING_VALUES), "", texts)
-    if not pc.all(pc.string_is_ascii(texts)).as_py():
-        bare = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFD"), "[\u0300-\u036f]", "")
-        texts = pc.utf8_normalize(bare, "NFC")
-        return list(pc.replace_substring_regex(texts, r"[^\pL\pM ]+", " ").to_pylist())
-    return [text.translate(_ONLY_LETTERS) for text in texts.to_pylist()]
+    lists = pc.utf8_split_whitespace(pc.if_else(among(texts, MISSING_VALUES), "", texts))
+    pieces, codes = distinct_texts(lists.flatten())
+    uses = np.ones(len(codes), np.float32), codes, to_numpy(lists.offsets)
+    return pieces, csr_array(uses, (len(texts), len(pieces)))
 
 
-_ONLY_LETTERS = {code: code if chr(code).isalpha() else " " for code in range(128)}
+def _plain(texts: Texts) -> list[str]:
+    """Without accents, numbers or punctuation."""
+    bare = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFD"), "[\u0300-\u036f]", "")
+    letters = pc.replace_substring_regex(pc.utf8_normalize(bare, "NFC"), r"[^\pL\pM]+", " ")
+    return list(letters.to_pylist())
 
 
 def _words(text: str) -> list[str]:
@@ -70,11 +72,13 @@ class WordCounts:
     def of(cls, texts: Texts, terms: list[str] | None = None) -> "WordCounts":
         """Over the given terms, or over all that occur."""
         different, of_claims = distinct_texts(texts)
-        plain = _plain(different)
+        # A million texts are made of few different pieces, so the slow steps see only those.
+        pieces, uses = _pieces(different)
+        plain = _plain(pieces)
         if terms is None and not any(map(_words, plain)):
-            return cls([], csr_array((len(plain), 0)), of_claims)
+            return cls([], csr_array((len(different), 0)), of_claims)
         counter = CountVectorizer(analyzer=_words, vocabulary=terms, dtype=np.float32)
-        counts = csr_array(counter.fit_transform(plain))
+        counts = uses @ csr_array(counter.fit_transform(plain))
         counts.sort_indices()
         return cls(terms or counter.get_feature_names_out().tolist(), counts, of_claims)
 

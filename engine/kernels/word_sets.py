@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.kernels.jit import inlined, kernel
+from engine.kernels.lanes import count_rows
 from engine.kernels.sparse import SparseRows
 from engine.kernels.tiles import Array
 
@@ -42,6 +43,27 @@ def _jaccard(rows: SparseRows, one: int, other: int) -> float:
 
 
 @kernel
+def _sketches(rows: SparseRows) -> Array:
+    """By row: its size, then 192 bits, of which each column sets one."""
+    sketches = np.zeros((len(rows.starts) - 1, 4), np.uint64)
+    for row in range(len(sketches)):
+        sketches[row, 0] = rows.starts[row + 1] - rows.starts[row]
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            bit = np.int64(rows.columns[entry]) % 192
+            sketches[row, 1 + bit // 64] |= np.uint64(1) << np.uint64(bit % 64)
+    return sketches
+
+
+@inlined
+def _most_jaccard(sketches: Array, one: int, other: int) -> float:
+    """Each bit that differs is a column that only one row has. That rules out most pairs."""
+    total, unshared = np.int64(sketches[one, 0] + sketches[other, 0]), 0
+    for part in range(1, 4):
+        unshared += count_rows(sketches[one, part] ^ sketches[other, part])
+    return float(total - unshared) / float(total + unshared)
+
+
+@kernel
 def follow_leaders(rows: SparseRows, buckets: Array, least_jaccard: float) -> Array:
     """Each row's leader: the most similar earlier one that its buckets lead to, else itself.
 
@@ -52,6 +74,7 @@ def follow_leaders(rows: SparseRows, buckets: Array, least_jaccard: float) -> Ar
     latest = np.full((n_bands, n_rows), -1, np.int32)
     earlier = np.empty((n_rows, n_bands), np.int32)
     leaders, closeness, tried_for = np.arange(n_rows), np.ones(n_rows), np.full(n_rows, -1)
+    sketches = _sketches(rows)
     for row in range(n_rows):
         best, leader = least_jaccard - 1e-9, row
         for band in range(n_bands):
@@ -61,6 +84,8 @@ def follow_leaders(rows: SparseRows, buckets: Array, least_jaccard: float) -> Ar
                 if other < 0:
                     break
                 for candidate in (int(leaders[other]), int(np.int64(other))):
+                    if _most_jaccard(sketches, row, candidate) <= best:
+                        continue
                     if tried_for[candidate] != row:
                         tried_for[candidate] = row
                         similarity = _jaccard(rows, row, candidate)

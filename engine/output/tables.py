@@ -24,7 +24,7 @@ from engine.output.workbook import write_workbook
 from engine.threads import in_order, spans
 
 FORMATS = ("csv", "xlsx", "parquet")
-_ROWS_PER_TASK = 50_000
+_BYTES_PER_TASK = 8 * 1024**2
 _BLANKS = " \n\0\N{NO-BREAK SPACE}"
 _FORMULA_STARTS = frozenset("=+-@\t\r＝＋－＠")
 _DIGITS = r"[\d.,' \x{A0}\x{202F}]*(?:e[-+]?\d+)?"
@@ -126,7 +126,8 @@ def _write_csv(stream: BinaryIO, arrow: pa.Table) -> None:
         pyarrow.csv.write_csv(pa.table(columns, arrow.column_names), buffer, options)
         return buffer.getvalue()
 
-    for chunk in in_order(encode, spans(len(arrow), _ROWS_PER_TASK)):
+    rows_per_task = 1 + _BYTES_PER_TASK * len(arrow) // (1 + arrow.nbytes)
+    for chunk in in_order(encode, spans(len(arrow), rows_per_task)):
         stream.write(chunk)
 
 

@@ -33,7 +33,7 @@ st.caption(
     plain(f"{fit.backtest.method} {fit.decisions_sentence} {choice}")
     + " The clusters here are BPW K-means'." * (analysis.clustering.method != BPW)
 )
-review_controls.settings(analysis, fit, len(decisions))
+review_controls.settings(analysis, fit, decisions)
 views = {
     "Queue": partial(queue_tab.queue, analysis, fit, decisions),
     "Backtest": partial(backtest_tab.show, analysis, fit),

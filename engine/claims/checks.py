@@ -16,6 +16,7 @@ from engine.claims.numbers import CURRENCY
 from engine.claims.options import Kind
 from engine.claims.splits import Twins
 from engine.kernels.tiles import Array
+from engine.wording import counted, listed
 
 _EXAMPLES = 5
 _LOW_SENTINELS, _HIGH_SENTINELS = (-1, -9, -99, -999, -9999), (99, 999, 9999, 99999, 999999)
@@ -70,14 +71,14 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
         )
     for reason, lines in claims.set_aside.items():
         yield Finding(
-            f"{_counted(len(lines), 'row')} not read",
+            f"{counted(len(lines), 'row')} not read",
             f"{reason.capitalize()}: {_on_lines(lines)}.",
             "Nothing to do." if reason == "blank" else "If a claim is among them, mend the file.",
             serious=reason != "blank",
         )
     if len(claims.uneven_lines):
         yield Finding(
-            f"{_counted(len(claims.uneven_lines), 'row')} of uneven length",
+            f"{counted(len(claims.uneven_lines), 'row')} of uneven length",
             f"Read with blanks for the missing last cells: {_on_lines(claims.uneven_lines)}.",
             "Check that their cells are in the right columns.",
             serious=True,
@@ -86,7 +87,7 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
         if len(rows := column.unreadable):
             examples = dict.fromkeys(column.written.take(rows[:100]).to_pylist())
             yield Finding(
-                f'{_counted(len(rows), "unreadable cell")} in "{column.name}"',
+                f'{counted(len(rows), "unreadable cell")} in "{column.name}"',
                 f"Not a {column.kind}, so counted as missing: {_quoted(list(examples))} "
                 f"on {_on_lines(claims.lines[rows])}.",
                 "Mend them in the file, or change the column's kind.",
@@ -106,7 +107,7 @@ def check_content(
 ) -> Iterator[Finding]:
     if outcome is not None and outcome.strays:
         yield Finding(
-            f"{_counted(sum(outcome.strays.values()), 'stray label')}",
+            f"{counted(sum(outcome.strays.values()), 'stray label')}",
             f'{_quoted(list(outcome.strays))} in "{outcome.column}" count as not investigated.',
             "Those claims are scored but not learned from; mend any that have a known outcome.",
             serious=True,
@@ -129,7 +130,7 @@ def check_content(
     for noun, rows in (("duplicate claim", twins.duplicates), ("repeated id", twins.repeated_ids)):
         if len(rows):
             yield Finding(
-                _counted(len(rows), noun),
+                counted(len(rows), noun),
                 f"The same as an earlier row: {_on_lines(claims.lines[rows])}.",
                 "They are kept, on one side of every test; remove any that were entered twice.",
             )
@@ -137,7 +138,7 @@ def check_content(
         if (sentinel := _sentinel(column)) is not None:
             count = int((column.values == sentinel).sum())
             yield Finding(
-                f'"{column.name}" is {sentinel:g} on {_counted(count, "claim")}',
+                f'"{column.name}" is {sentinel:g} on {counted(count, "claim")}',
                 'It stands apart from the other values, so it may mean "unknown".',
                 "If so, treat it as missing.",
                 sentinel=(column.name, sentinel),
@@ -178,19 +179,10 @@ def _currencies(column: Column) -> list[str]:
     return sorted(sign.upper() for sign in found.unique().drop_null().to_pylist())
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _listed(items: list[str], total: int) -> str:
-    more = f" and {total - _EXAMPLES:,} more" if total > _EXAMPLES else ""
-    return ", ".join(items[:_EXAMPLES]) + more
-
-
 def _quoted(texts: list[str]) -> str:
-    return _listed([f'"{text[:60]}"' for text in texts[:_EXAMPLES]], len(texts))
+    return listed([f'"{text[:60]}"' for text in texts[:_EXAMPLES]], _EXAMPLES, len(texts))
 
 
 def _on_lines(lines: Array) -> str:
-    numbers = _listed([str(line) for line in lines[:_EXAMPLES]], len(lines))
+    numbers = listed([str(line) for line in lines[:_EXAMPLES]], _EXAMPLES, len(lines))
     return f"line{'s' if len(lines) > 1 else ''} {numbers}"

@@ -1,6 +1,8 @@
 """A claims file that has been read."""
 
 import difflib
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -42,17 +44,26 @@ class Claims:
         return f"<Claims {self.name!r}: {len(self):,} rows, {len(self.columns)} columns>"
 
     def __contains__(self, name: str) -> bool:
+        return self.spells(name) or _bare(name) in self._by_bare_key
+
+    def spells(self, name: str) -> bool:
+        """Whether a column has this very name, letter case and runs of spaces aside."""
         return _key(name) in self._by_key
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {_key(name): name for name in self.columns}
 
+    @cached_property
+    def _by_bare_key(self) -> dict[str, str]:
+        uses = Counter(map(_bare, self.columns))
+        return {_bare(name): name for name in self.columns if uses[_bare(name)] == 1}
+
     def __getitem__(self, name: str) -> Column:
-        """The column of this name, in any letter case."""
+        """The column of this name, in any letter case: "Claim Date" finds claim_date."""
         by_key, key = self._by_key, _key(name)
-        if key in by_key:
-            return self.columns[by_key[key]]
+        if found := by_key.get(key) or self._by_bare_key.get(_bare(name)):
+            return self.columns[found]
         nearest = difflib.get_close_matches(key, by_key, n=3, cutoff=0)
         choices = ", ".join(f'"{by_key[close]}"' for close in nearest)
         raise InputError(f'There is no column "{name}": the nearest names are {choices}.')
@@ -89,3 +100,7 @@ class Claims:
 
 def _key(name: str) -> str:
     return " ".join(name.split()).casefold()
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_]", "", name).casefold()

@@ -92,8 +92,11 @@ def as_categories(texts: Texts) -> pd.Categorical:
 
 def spelling_keys(spellings: Texts) -> Texts:
     """Equal for texts that differ only in case, spacing or a whole number's ".0"."""
-    keys = pc.replace_substring_regex(folded(spellings), r"\s+", " ")
-    return pc.replace_substring_regex(keys, r"^(-?\d+)\.0+$", r"\1")
+    # In capitals, ß is written SS.
+    keys = pc.replace_substring_regex(
+        pc.replace_substring(folded(spellings), "ß", "ss"), r"\s+", " "
+    )
+    return pc.replace_substring_regex(keys, r"^(-?\d+)(?:\.0+|,00?)$", r"\1")
 
 
 def code_keys(spellings: Texts) -> Texts:

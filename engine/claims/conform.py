@@ -1,27 +1,29 @@
 """Reading new claims the way an earlier file was read, so that a cell means what it meant there."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from engine.claims.cells import matches
 from engine.claims.claims import Claims
 from engine.claims.column import Column
-from engine.claims.dates import dates_from_numbers, plain_dates, split_dates
-from engine.claims.kinds import Cells, read_column
-from engine.claims.numbers import parse_numbers, plain_numbers
-from engine.claims.options import DATE_ORDERS, DECIMALS, Kind
+from engine.claims.dates import plain_dates
+from engine.claims.kinds import GROUPED_THOUSANDS, Cells, read_column
+from engine.claims.labels import yes_or_no
+from engine.claims.notations import Readings, Votes, pooled_votes
+from engine.claims.numbers import plain_numbers
+from engine.claims.options import Kind
 from engine.errors import AmbiguousFileError, InputError
 from engine.kernels.tiles import Array
 from engine.threads import run_all
 
-# Cells that contradict the earlier notation are typing errors while they are this rare.
-_TYPO_SHARE = 0.02
-# So many cells in another notation, and next to none in the earlier one, prove it.
-_PROOF = 10
 _FEWEST_WRONG_CELLS = 5
+_WITNESSES = 2_000  # rows of each other column
 
 
 @dataclass(frozen=True)
@@ -30,130 +32,105 @@ class ColumnFormat:
     kind: Kind
     notation: str | None = None  # the decimal mark or date order, if the file showed one
     missing: tuple[float, ...] = ()  # numbers that stand for "unknown"
+    is_yes_or_no: bool = False  # written as 1 and 0
 
     @classmethod
     def of(cls, claims: Claims, name: str, kind: Kind | None = None) -> "ColumnFormat":
+        column = claims[name]
         missing = tuple(n for given, n in claims.options.missing if claims[given].name == name)
-        return cls(name, kind or claims[name].kind, claims.notations.get(name), missing)
+        is_yes_or_no = column.bounds == (0, 1) and column.distinct == 2
+        return cls(name, kind or column.kind, claims.notations.get(name), missing, is_yes_or_no)
 
 
 def conform(
-    cells: Claims, needed: Sequence[ColumnFormat], optional: Sequence[ColumnFormat] = ()
+    cells: Claims,
+    needed: Sequence[ColumnFormat],
+    others: Sequence[ColumnFormat] = (),
+    every_column: bool = False,
 ) -> Claims:
-    """`cells` with these columns read. Any other, or an optional one in doubt, stays as written."""
-    if absent := [f'"{form.name}"' for form in needed if form.name not in cells]:
+    """`cells` with the needed columns read, and on request the earlier file's `others` too.
+
+    Any further column, or one of the others that is in doubt, stays as written.
+    """
+    # Where two names lead to one column, it is the one that is spelled more like it.
+    closest_last = sorted([*others, *needed], key=lambda form: cells.spells(form.name))
+    forms = {cells[form.name].name: form for form in closest_last if form.name in cells}
+    if absent := [f'"{form.name}"' for form in needed if form not in forms.values()]:
         raise InputError(
             f"The file lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}, which the "
             f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
-    read = {}
-    for column in _read_all(cells, needed):
-        if isinstance(column, AmbiguousFileError):
-            raise column
-        if len(column.unreadable) > max(len(cells) - column.missing, _FEWEST_WRONG_CELLS - 1):
-            example = column.written[column.unreadable[0]].as_py()[:40]
-            raise InputError(
-                f'Column "{column.name}" has values such as "{example}" where the model learned '
-                f"from {column.kind}s: check that it is the same column."
-            )
-        read[column.name] = column
-    if present := [form for form in optional if form.name in cells]:
-        others = _read_all(cells, [*needed, *present])
-        read = {column.name: column for column in others if isinstance(column, Column)} | read
-    return replace(cells, columns=cells.columns | read)
+    votes = cache(partial(_votes, cells, forms))
 
+    def read(name: str) -> Column:
+        form = forms[name]
+        try:
+            column = _read(cells, form, partial(votes, form.kind, form.notation))
+        except AmbiguousFileError:
+            if form in needed:
+                raise
+            return cells.columns[name]
+        if form in needed:
+            _check_kind(column)
+        return column
 
-def _read_all(claims: Claims, forms: Sequence[ColumnFormat]) -> list[Column | AmbiguousFileError]:
-    """Columns of a kind share their evidence: a file that is written one way is so throughout."""
-    found = run_all(lambda form: _read(claims, form, is_trusted=True), forms)
-    if any(isinstance(each, _Readings) and each.against for each in found):
-        found = run_all(lambda form: _read(claims, form, is_trusted=False), forms)
-    pools: dict[Kind, list[_Readings]] = {}
-    for each in found:
-        if isinstance(each, _Readings):
-            pools.setdefault(each.form.kind, []).append(each)
-    return [
-        each.settle(pools[each.form.kind]) if isinstance(each, _Readings) else each
-        for each in found
-    ]
-
-
-def _read(claims: Claims, form: ColumnFormat, is_trusted: bool) -> "Column | _Readings":
-    name, written = claims[form.name].name, claims[form.name].written
-    if form.kind == Kind.DATE and (dates := plain_dates(written)) is not None:
-        return Column(name, Kind.DATE, written, pd.Series(dates, copy=False))
-    if form.kind == Kind.DATE:
-        cells, given = Cells(name, written), claims.options.date_order
-        return _Readings(cells, form, _dates(cells, "year-first" in (form.notation, given)), given)
-    if form.kind != Kind.NUMBER:
-        return read_column(name, written, form.kind).columns[""]
-    given = "point" if name in claims.machine_numbers else claims.options.decimal
-    is_point = (given or (is_trusted and form.notation)) == "point"
-    if is_point and (values := plain_numbers(written)) is not None:
-        return Column(name, Kind.NUMBER, written, pd.Series(values, copy=False)).without(
-            form.missing
-        )
-    cells = Cells(name, written)
-    return _Readings(
-        cells, form, {mark: parse_numbers(cells.texts, mark) for mark in DECIMALS}, given
+    names = [name for name, form in forms.items() if every_column or form in needed]
+    return replace(
+        cells, columns=cells.columns | dict(zip(names, run_all(read, names), strict=True))
     )
 
 
-def _dates(cells: Cells, may_be_year_first: bool) -> dict[str, Array]:
-    parts = split_dates(cells.texts)
-    is_number = (parts.numbers < 0).all(axis=0) & cells.known
-    packed = np.full(len(cells.texts), np.datetime64("NaT", "s"))
-    if is_number.any():
-        packed = dates_from_numbers(parse_numbers(cells.texts, "point"))
-    orders = list(DATE_ORDERS)[: 2 + may_be_year_first]
-    return {order: np.where(is_number, packed, parts.read(order, cells.name)) for order in orders}
+def _check_kind(column: Column) -> None:
+    if len(column.unreadable) > max(len(column.values) - column.missing, _FEWEST_WRONG_CELLS - 1):
+        example = column.written[column.unreadable[0]].as_py()[:40]
+        raise InputError(
+            f'Column "{column.name}" has values such as "{example}" where the model learned '
+            f"from {column.kind}s: check that it is the same column."
+        )
 
 
-class _Readings:
-    """A column's texts in each notation. One that only a single notation can read votes for it."""
+def _votes(
+    claims: Claims, forms: dict[str, ColumnFormat], kind: Kind, notation: str | None, is_known: bool
+) -> Votes:
+    """Of the columns that the earlier file wrote in this way, or of those that it lacked."""
+    names = [name for name in claims.columns if name not in forms]
+    if is_known:
+        names = [
+            name
+            for name, form in forms.items()
+            if form.kind == kind and (notation is None or form.notation in (None, notation))
+        ]
+    rows = np.arange(0, len(claims), 1 + len(claims) // _WITNESSES)
+    typed = claims.machine_numbers
+    return pooled_votes(
+        (Cells(n, claims.columns[n].written.take(rows)) for n in names if n not in typed), kind
+    )
 
-    def __init__(
-        self, cells: Cells, form: ColumnFormat, values: dict[str, Array], given: str | None
-    ) -> None:
-        self.form, self._cells, self._values, self._given = form, cells, values, given
-        table = np.array(list(values.values()))
-        is_read = ~pd.isna(table)
-        self._first = table[is_read.argmax(axis=0), np.arange(table.shape[1])]
-        self._differs = (is_read & (table != self._first)).any(axis=0)
-        votes = (is_read & (is_read.sum(axis=0) == 1)) @ cells.counts
-        self.votes = Counter(dict(zip(values, votes.tolist(), strict=True)))
-        self.support = self.votes[form.notation] if form.notation else 0
-        self.against = self.votes.total() - self.support if form.notation and not given else 0
 
-    def settle(self, pool: list["_Readings"]) -> Column | AmbiguousFileError:
-        choice = self._given or self._choose(pool)
-        if choice is None and self._differs.any():
-            return self._doubt()
-        chosen = self._values.get(str(choice), self._first)
-        values = np.where(pd.isna(chosen), self._first, chosen)
-        return self._cells.column(self.form.kind, values).without(self.form.missing)
+def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> Column:
+    name, written, options = claims[form.name].name, claims[form.name].written, claims.options
+    if form.kind not in (Kind.NUMBER, Kind.DATE):
+        return read_column(name, written, form.kind).columns[""]
+    if form.kind == Kind.DATE:
+        given, values = options.date_order, plain_dates(written)
+    else:
+        given = "point" if name in claims.machine_numbers else options.decimal
+        values = _unmistakable_numbers(written, given)
+    if values is not None:
+        return Column(name, form.kind, written, pd.Series(values, copy=False)).without(form.missing)
+    cells = Cells(name, written)
+    readings = Readings(cells, form.kind, "year-first" in (form.notation, given))
+    values = readings.values(
+        given or readings.choose(form.notation, partial(votes, True), partial(votes, False))
+    )
+    if form.is_yes_or_no:
+        values = np.where(np.isnan(values), yes_or_no(cells.texts), values)
+    return cells.column(form.kind, values).without(form.missing)
 
-    def _choose(self, pool: list["_Readings"]) -> str | None:
-        """The earlier notation while nothing speaks against it, else one that the file proves."""
-        notation = self.form.notation
-        against, support = sum(each.against for each in pool), sum(each.support for each in pool)
-        is_upheld = against <= _TYPO_SHARE * support and self.against <= _TYPO_SHARE * self.support
-        if notation and is_upheld:
-            return notation
-        pooled = sum((each.votes for each in pool), Counter[str]())
-        for votes in (self.votes, pooled):
-            for choice, count in votes.most_common(1):
-                is_enough = count >= (_PROOF if notation else 1)
-                if is_enough and votes.total() - count <= _TYPO_SHARE * count:
-                    return choice if choice in self._values else None
+
+def _unmistakable_numbers(written: pa.ChunkedArray, given: str | None) -> Array | None:
+    """A short cut for numbers as a program prints them."""
+    if given == "comma" or (values := plain_numbers(written)) is None:
         return None
-
-    def _doubt(self) -> AmbiguousFileError:
-        is_date, notation = self.form.kind == Kind.DATE, self.form.notation
-        option, examples = ("date_order", DATE_ORDERS) if is_date else ("decimal", DECIMALS)
-        example = self._cells.texts[self._differs.argmax()].as_py().strip()
-        name = self._cells.name
-        cause = f'Column "{name}" has values such as "{example}" that can be read in two ways'
-        if notation:
-            cause += f", and the file has some that are not written {notation}, as the model's were"
-        return AmbiguousFileError(cause, option, {name: examples[name] for name in self._values})
+    dotted = written.filter(pc.match_substring(written, "."))[:_WITNESSES]
+    return values if given or 2 * matches(dotted, GROUPED_THOUSANDS).sum() <= len(dotted) else None

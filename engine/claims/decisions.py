@@ -1,8 +1,9 @@
 """What the analyst decided about a claim, and finding that claim again in a file."""
 
 import re
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
@@ -43,6 +44,19 @@ class Decision:
     @property
     def key(self) -> str:
         return self.row_key if self.is_id_reused else self.id_key or self.row_key
+
+    def revised(self, status: Status, note: str) -> "Decision":
+        """A later decision on the same claim."""
+        return replace(self, status=status, note=note, made_at=_now())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def checksum(decisions: Sequence[Decision]) -> int:
+    """It changes when a decision is added or deleted."""
+    return zlib.crc32("".join(f"{d.key}{d.status}{d.made_at}" for d in decisions).encode())
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +104,7 @@ class ClaimKeys:
         return Decision(
             status,
             note,
-            datetime.now(UTC).isoformat(timespec="seconds"),
+            _now(),
             self._id_prefix + self.ids[row] if row in self.ids.index else None,
             f"{self._row_prefix}{self.claims.lines[row]}",
             self.title(row),

@@ -18,8 +18,9 @@ from engine.kernels.tiles import Array
 
 FEW_VALUES = 12
 _SAMPLE = 500
+_CLAIMS_PER_PARTY = 10
 _LONGEST_EXACT_NUMBER = 1e15
-_GROUPED_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
+GROUPED_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def read_column(
     if (
         kind is None
         and suggests(name, "identifier")
+        and not _may_name_a_party(name)
         and len(written[:_SAMPLE].unique()) > _SAMPLE / 2
     ):
         return Reading({"": Column(name, Kind.IDENTIFIER, written, _strings(written))})
@@ -126,7 +128,7 @@ def _fractions(written: pa.ChunkedArray, values: Array) -> pa.ChunkedArray:
 
 
 def _could_be_thousands(fractions: pa.ChunkedArray) -> bool:
-    return bool(matches(fractions, _GROUPED_THOUSANDS).all())
+    return bool(matches(fractions, GROUPED_THOUSANDS).all())
 
 
 def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
@@ -225,12 +227,18 @@ def _from_words(cells: Cells, kind: Kind | None) -> Column:
     return Column(cells.name, kind, cells.written, pd.Series(categories))
 
 
+def _may_name_a_party(name: str) -> bool:
+    """An agent or a provider has many claims, and may well be the pattern."""
+    return suggests(name, "named id") and not suggests(name, "owned id")
+
+
 def _kind_of_words(cells: Cells) -> Kind:
     distinct, filled = cells.known.sum(), cells.counts[cells.known].sum()
     if distinct == 0:
         return Kind.CATEGORY
     varied = distinct > FEW_VALUES or 2 * distinct > filled
-    if varied and suggests(cells.name, "identifier"):
+    is_shared = _may_name_a_party(cells.name) and filled >= _CLAIMS_PER_PARTY * distinct
+    if varied and suggests(cells.name, "identifier") and not is_shared:
         return Kind.IDENTIFIER
     words = pc.mean(pc.count_substring_regex(cells.sample(), r"\S+|\p{Han}")).as_py()
     length = pc.mean(pc.utf8_length(trimmed(cells.sample()))).as_py()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from engine.claims.cells import MISSING_VALUES, folded
-from engine.claims.column import Column
+from engine.claims.cells import MISSING_VALUES, Texts, among, folded
+from engine.claims.column import Column, spelling_keys
 from engine.errors import InputError
 from engine.kernels.tiles import Array
 
@@ -14,17 +14,27 @@ UNINVESTIGATED = -1
 FEWEST_PER_CLASS = 10
 _MOST_CLASSES = 100
 
-_FRAUD_WORDS = frozenset(
-    "1,y,yes,t,true,fraud,fraudulent,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr,"
-    "fraude,fraudulento,fraudulenta,frauduleux,frauduleuse,betrug,betrügerisch".split(",")
+_YES_WORDS = frozenset(
+    "1,y,yes,t,true,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr".split(",")
 )
-_GENUINE_WORDS = frozenset(
-    "0,n,no,f,false,genuine,legit,legitimate,valid,not fraud,no fraud,non fraud,nonfraud,"
-    "not fraudulent,non fraudulent,non,nein,não,nao,falso,faux,falsch,legítimo,legitimo,"
-    "legítima,genuino,genuíno,légitime,legitime,authentique,legitim,echt,no fraude,sin fraude,"
-    "non fraude,pas de fraude,non frauduleux,não fraude,sem fraude,kein betrug".split(",")
+_NO_WORDS = frozenset("0,n,no,f,false,non,nein,não,nao,falso,faux,falsch".split(","))
+_FRAUD_WORDS = _YES_WORDS | set(
+    "fraud,fraudulent,fraude,fraudulento,fraudulenta,frauduleux,frauduleuse,betrug,"
+    "betrügerisch".split(",")
+)
+_GENUINE_WORDS = _NO_WORDS | set(
+    "genuine,legit,legitimate,valid,not fraud,no fraud,non fraud,nonfraud,not fraudulent,"
+    "non fraudulent,legítimo,legitimo,legítima,genuino,genuíno,légitime,legitime,authentique,"
+    "legitim,echt,no fraude,sin fraude,non fraude,pas de fraude,non frauduleux,não fraude,"
+    "sem fraude,kein betrug".split(",")
 )
 _OPEN_WORDS = (MISSING_VALUES - {"none"}) | {"pending", "open", "not investigated", "tbd"}
+
+
+def yes_or_no(texts: Texts) -> Array:
+    """1 or 0, however a program or a language spells them, else NaN."""
+    keys = spelling_keys(texts)
+    return np.select([among(keys, _YES_WORDS), among(keys, _NO_WORDS)], [1.0, 0.0], np.nan)
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ _HINTS = {
     "outcome": r"^(label|target|class|outcome|y|etiqueta|classe|klasse)$",
     "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
     "share": r"perc\w*|pct|ratio|rate|share|count|number",
+    "named id": r"\w+\s(id|key)$|(provider|agent)id$",
     "owned id": rf"({_OWNER}) ({_NUMBER}|id|key)$",
     "holder id": r"(policy|pol|account|acct|customer|cust|client|member|contract|phone|card|patient"
     r"|bene|person|provider|agent|user|poliza|police|apolice|vertrags?|kunden)"

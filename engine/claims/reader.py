@@ -87,7 +87,9 @@ def type_columns(cells: Claims) -> Claims:
         return read_column(name, written, kinds.get(name), name in cells.machine_numbers)
 
     readings = dict(zip(cells.columns, run_all(read, cells.columns), strict=True))
-    shown = {choice for reading in readings.values() for choice in reading.shows.values()}
+    # A number that is stored as one says nothing of how this file's texts are written.
+    written = [each for name, each in readings.items() if name not in cells.machine_numbers]
+    shown = {choice for reading in written for choice in reading.shows.values()}
     columns, notations = {}, {}
     for name, reading in readings.items():
         choice = _settle(name, reading, shown, options, cells.delimiter)

@@ -10,6 +10,7 @@ from engine.command_line.scheduler import Scheduler, workers_at
 from engine.command_line.source import File, Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
 from engine.errors import InputError
+from engine.wording import counted
 
 
 @takes_source
@@ -82,6 +83,6 @@ def score(
     check_destination(out, source.file, model)
     with workers_at(scheduler) as workers:
         outcome = follow("Scoring", score_files(source.file, model, source.options(), out, workers))
-    say(f"Scored {outcome.n_claims:,} claims into {out}.")
+    say(f"Scored {counted(outcome.n_claims, 'claim')} into {out}.")
     for note in outcome.notes:
         say(note)

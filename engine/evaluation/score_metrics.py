@@ -68,7 +68,7 @@ class Ranking:
     @cached_property
     def _banded(self) -> tuple[Array, Array]:
         counts = count_table(self._bands, self.is_fraud, _BANDS, 2)
-        return counts, resample_counts(counts, self.seed)
+        return counts, resample_counts(counts, self.seed, doubt=1)
 
     def value(self, measure: Measure) -> float:
         return float(measure(self.counts))

@@ -30,14 +30,19 @@ class Estimate:
         return cls(float(successes / trials), float(low), float(high))
 
 
-def resample_counts(counts: Array, seed: int) -> Array:
-    """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement."""
+def resample_counts(counts: Array, seed: int, doubt: float = 0) -> Array:
+    """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement.
+
+    `doubt` adds that many claims to each class, spread as all the claims are. Without it a few
+    claims that are all called right would give an interval of no width.
+    """
     generator = np.random.default_rng(seed)
     cells = counts.reshape(-1, counts.shape[-1])
     tables = np.zeros((_RESAMPLES, *cells.shape), np.int64)
     for label, column in enumerate(cells.T):
-        if len(used := np.flatnonzero(column)):
-            shares = column[used] / column.sum()
+        weights = column + doubt * cells.sum(axis=1) / max(1, cells.sum())
+        if len(used := np.flatnonzero(weights)):
+            shares = weights[used] / weights.sum()
             tables[:, used, label] = generator.multinomial(column.sum(), shares, _RESAMPLES)
     return tables.reshape(_RESAMPLES, *counts.shape)
 

@@ -11,13 +11,13 @@ from engine.claims.cells import Texts
 from engine.claims.claims import Claims
 from engine.claims.column import code_keys, spelling_keys
 from engine.claims.conform import ColumnFormat, conform
+from engine.claims.labels import yes_or_no
 from engine.claims.options import Kind, ReadOptions
 from engine.features.catalogue import Feature
 from engine.features.levels import is_categorical
 
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(
-    ("no", "n", "false", "0"), "no"
-)
+# Yes, no, and the likes of "unknown".
+_MOST_ANSWERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Schema:
         return replace(given, header_line=0) if is_open else given
 
     def read(self, cells: Claims, every_column: bool = False) -> Claims:
-        return conform(cells, self.needed, self.optional * every_column)
+        return conform(cells, self.needed, self.optional, every_column)
 
     def table(self, claims: Claims) -> pd.DataFrame:
         """From what `read` gave. Known categories keep their codes, and new ones follow them."""
@@ -79,7 +79,11 @@ class Schema:
 
 def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
     places = np.full(len(values.categories), -1)
-    for keys_of in (spelling_keys, code_keys, _yes_or_no):
+    # Among other codes, "O" and "T" are no answers.
+    is_question = len(known) <= _MOST_ANSWERS and {0, 1} <= set(
+        yes_or_no(pa.array(known, pa.string()))
+    )
+    for keys_of in (spelling_keys, code_keys, *[_yes_or_no] * is_question):
         if (places < 0).any():
             ours, theirs = (
                 pd.Index(keys_of(pa.array(names, pa.string())), dtype="str")
@@ -94,5 +98,4 @@ def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
 
 
 def _yes_or_no(texts: Texts) -> Texts:
-    """Programs spell the two in many ways."""
-    return pa.array([_ANSWERS.get(key) for key in spelling_keys(texts).to_pylist()], pa.string())
+    return pa.array(yes_or_no(texts), from_pandas=True).cast(pa.string())

@@ -22,6 +22,7 @@ from engine.output.tables import Export
 from engine.progress import Step
 from engine.settings import TEXTS
 from engine.stages import stage
+from engine.wording import counted
 
 _TOP_TERMS, _TYPICAL_TEXTS, _MOST_CLASSES = 8, 3, 500
 
@@ -66,11 +67,15 @@ class Narratives:
     @property
     def sentence(self) -> str:
         asked, n_texts = self.analysis.n_topics, int((self.of_claims >= 0).sum())
+        verb = "falls" if n_texts == 1 else "fall"
         sentence = (
-            f"{n_texts:,} descriptions fall into {self.n_topics} topic{'s' * (self.n_topics > 1)}"
+            f"{counted(n_texts, 'description')} {verb} into {counted(self.n_topics, 'topic')}"
         )
+        n_different = len(np.unique(self.analysis.corpus.words.of_claims[self.of_claims >= 0]))
         if self.n_topics < (asked or 2):
             sentence += ", as they are too few or too alike for more"
+        elif self.n_topics == n_different:
+            sentence += ", one for each different text"
         elif asked is None and self.n_topics == max(self.analysis.topic_search.davies_bouldin_):
             sentence += ", the most that were tried; more may suit them better"
         elif asked is None:

@@ -27,6 +27,7 @@ from engine.settings import Settings
 
 # No column of claims has an empty name.
 _LINES, _FACTS = "", b"claimscope"
+_ENTRIES = "SELECT id, name, saved_at, n_claims FROM analyses"
 
 
 class Entry(NamedTuple):
@@ -45,18 +46,22 @@ class _Work:
 
 def saved_analyses() -> list[Entry]:
     """Newest first."""
-    rows: list[Any] = database.read(
-        "SELECT id, name, saved_at, n_claims FROM analyses ORDER BY saved_at DESC"
-    )
+    rows: list[Any] = database.read(f"{_ENTRIES} ORDER BY saved_at DESC")
     return [Entry(*row) for row in rows]
 
 
-def save_analysis(analysis: Analysis, fit: Fit | None, replacing: str | None = None) -> str:
-    """Returns its id."""
+def save_analysis(analysis: Analysis, fit: Fit | None, replacing: Entry | None = None) -> Entry:
+    """An entry that has been saved again elsewhere is not replaced: this gets one of its own."""
     settings = Settings(**{field.name: getattr(analysis, field.name) for field in fields(Settings)})
     work = to_json("analysis", _Work(settings, fit, analysis.new_claims is not None))
-    entry_id, now = replacing or uuid.uuid4().hex, datetime.now(UTC).isoformat()
     with database.transaction() as store:
+        is_current = replacing is not None and replacing in store.execute(_ENTRIES).fetchall()
+        entry = Entry(
+            replacing.id if replacing and is_current else uuid.uuid4().hex,
+            analysis.claims.name,
+            datetime.now(UTC).isoformat(),
+            len(analysis.claims),
+        )
         database.analyses_folder().mkdir(0o700, exist_ok=True)
         (folder := database.analyses_folder() / uuid.uuid4().hex).mkdir(0o700)
         for file, claims in (("claims", analysis.claims), ("new_claims", analysis.new_claims)):
@@ -66,18 +71,18 @@ def save_analysis(analysis: Analysis, fit: Fit | None, replacing: str | None = N
         for directory in (folder, folder.parent):
             _flush(directory)
         store.execute(
-            "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)",
-            (entry_id, analysis.claims.name, now, len(analysis.claims), folder.name),
+            "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)", (*entry, folder.name)
         )
     _remove_unlisted()
-    return entry_id
+    return entry
 
 
-def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None]:
-    if not (rows := database.read("SELECT name, folder FROM analyses WHERE id = ?", entry_id)):
+def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None, Entry]:
+    rows: list[Any] = database.read("SELECT * FROM analyses WHERE id = ?", entry_id)
+    if not rows:
         raise InputError("That saved analysis has been deleted: open another, or upload the file.")
-    [(name, folder_name)] = rows
-    folder, source = database.analyses_folder() / str(folder_name), f'The saved analysis "{name}"'
+    entry, folder = Entry(*rows[0][:-1]), database.analyses_folder() / rows[0][-1]
+    source = f'The saved analysis "{entry.name}"'
     try:
         work = from_json("analysis", _Work, (folder / "analysis.json").read_bytes(), source)
         claims = type_columns(_from_parquet(folder / "claims.parquet", source))
@@ -87,7 +92,7 @@ def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None]:
             f"{source} has a damaged or missing file, and was left as it is: restore a copy of "
             f'"{folder}", or upload the claims again.'
         ) from error
-    return Analysis(claims=claims, new_claims=new, **vars(work.settings)), work.fit
+    return Analysis(claims=claims, new_claims=new, **vars(work.settings)), work.fit, entry
 
 
 def delete_analysis(entry_id: str) -> None:

@@ -19,7 +19,8 @@ from engine.evaluation.uncertainty import Estimate, exact_interval
 from engine.kernels.tiles import Array
 from engine.progress import Step, part_of
 
-_LATER_SHARE = 0.3
+# In order of preference. The latest claims often have few confirmed frauds yet.
+_LATER_SHARES = (0.3, 0.4, 0.5, 0.2, 0.6)
 _MOST_TESTED = 100_000
 _CURVE_POINTS = 200
 _RISK_BANDS = 10
@@ -128,42 +129,42 @@ def known_amounts(values: pd.Series) -> Array:
 
 
 def _split(analysis: Analysis, learner: Learner, rows: Array) -> tuple[Array, Array, str]:
-    is_fraud, groups = learner.is_fraud, learner.rows.groups
     why = "The file has no date or year"
     if (name := _time_column(analysis)) is not None:
         times = analysis.claims[name].values.iloc[rows]
-        later_counts = times.value_counts().sort_index(ascending=False).cumsum().iloc[:-1]
-        why = f"There are too few frauds on one side of any cut in {name}"
-        if len(later_counts) and times.notna().mean() > 0.5:
-            start = (later_counts - _LATER_SHARE * times.count()).abs().idxmin()
-            later = (times >= start).to_numpy()
-            # An earlier entry of a tested claim would give its outcome away.
-            earlier = (times < start).to_numpy() & ~np.isin(groups, groups[later])
-            fewest = min(
-                np.bincount(is_fraud[side], minlength=2).min() for side in (earlier, later)
-            )
-            if fewest >= FEWEST_PER_CLASS:
-                shown = f"{start:.0f}" if isinstance(start, float) else f"{start:%Y-%m-%d}"
-                return (
-                    earlier,
-                    later,
-                    (
-                        f"Forward in time: learned from {earlier.sum():,} claims with {name} "
-                        "before "
-                        f"{shown}, and tried on the {later.sum():,} from then on."
-                        + f" Left out for having no {name}: {times.isna().sum():,}."
-                        * times.hasnans
-                    ),
-                )
-    later = hold_out(is_fraud, groups, analysis.seed)
-    return (
-        ~later,
-        later,
-        (
-            f"{why}, so the split is random: learned from {(~later).sum():,} claims and tried on "
-            f"{later.sum():,} others. Fraud changes over time, so expect less on future claims."
-        ),
+        why = f"Too few frauds are known before or after the cuts in {name} that were tried"
+        if times.notna().mean() <= 0.5:
+            why = f"Most claims have no {name}"
+        elif split := _forward_split(times, name, learner):
+            return split
+    later = hold_out(learner.is_fraud, learner.rows.groups, analysis.seed)
+    method = (
+        f"{why}, so the split is random: learned from {(~later).sum():,} claims and tried on "
+        f"{later.sum():,} others. Fraud changes over time, so expect less on future claims."
     )
+    return ~later, later, method
+
+
+def _forward_split(
+    times: pd.Series, name: str, learner: Learner
+) -> tuple[Array, Array, str] | None:
+    groups = learner.rows.groups
+    later_counts = times.value_counts().sort_index(ascending=False).cumsum().iloc[:-1]
+    for share in _LATER_SHARES if len(later_counts) else ():
+        start = (later_counts - share * times.count()).abs().idxmin()
+        later = (times >= start).to_numpy()
+        # An earlier entry of a tested claim would give its outcome away.
+        earlier = (times < start).to_numpy() & ~np.isin(groups, groups[later])
+        counts = [np.bincount(learner.is_fraud[side], minlength=2) for side in (earlier, later)]
+        if np.min(counts) >= FEWEST_PER_CLASS:
+            shown = f"{start:.0f}" if isinstance(start, float) else f"{start:%Y-%m-%d}"
+            method = (
+                f"Forward in time: learned from {earlier.sum():,} claims with {name} before "
+                f"{shown}, and tried on the {later.sum():,} from then on."
+            )
+            undated = f" Left out for having no {name}: {times.isna().sum():,}."
+            return earlier, later, method + undated * times.hasnans
+    return None
 
 
 def _time_column(analysis: Analysis) -> str | None:

@@ -8,11 +8,13 @@ from scipy.stats import chi2, false_discovery_control
 
 from engine.kernels.tiles import Array
 from engine.review.model import Model
+from engine.wording import listed
 
 # The customary limit for the population stability index.
 _NOTABLE = 0.1
 _SIGNIFICANCE = 0.01
 _FEWEST_EXPECTED = 5
+_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +58,23 @@ class Drift:
         return name, index, float(chi2.sf(index * size, max(1, is_common.sum()))), change
 
     @property
+    def blind_spots(self) -> str:
+        """A sentence on the features that tell nothing about any new claim, if there are any."""
+        blank, unseen = [], []
+        for name, new in self.counts.items():
+            old = self.model.past[name].claims
+            if new[0] == new.sum() > 0 and 2 * old[0] < old.sum():
+                blank.append(name)
+            elif new[-1] == new.sum() - new[0] > 0:
+                unseen.append(name)
+        found = {"Blank on every new claim": blank, "Only values never seen before": unseen}
+        return " ".join(
+            f"{what}: {listed(names, _NAMED)}." for what, names in found.items() if names
+        )
+
+    @property
     def sentence(self) -> str:
-        names = self.table.query("drifted")["feature"].tolist()
-        if not names:
-            return "No feature has drifted from the claims that the model learned from."
-        listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
-        return f"Drifted from the claims that the model learned from: {listed}."
+        past = "the claims that the model learned from"
+        if names := self.table.query("drifted")["feature"].tolist():
+            return f"{self.blind_spots} Drifted from {past}: {listed(names, _NAMED)}.".strip()
+        return self.blind_spots or f"No feature has drifted from {past}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analysis import Analysis
-from engine.claims.decisions import Decision
+from engine.claims.decisions import Decision, checksum
 from engine.clustering.methods import BPW
 from engine.detection.rankers.ensemble import Ensemble
 from engine.detection.rankers.learner import Learner
@@ -30,7 +30,10 @@ class Fit:
     backtest: Backtest
     learned: list[str]  # the keys of the decisions that became labels
     decisions_sentence: str
-    decisions_seen: int  # how long the history of decisions was
+    decisions_seen: int  # their checksum
+
+    def has_seen(self, decisions: Sequence[Decision]) -> bool:
+        return self.decisions_seen == checksum(decisions)
 
     def model_under(self, settings: ReviewSettings) -> Model:
         return replace(self.model, ranker=settings.ranker or self.model.ensemble.choice.ranker)
@@ -57,7 +60,7 @@ def fit_model(analysis: Analysis, decisions: Sequence[Decision]) -> Iterator[Ste
     )
     ensemble = yield from part_of(everything.take(is_labelled).fit(), 0.45, 1)
     model = _model(analysis, history, ensemble)
-    yield Step(1.0, Fit(model, backtest, history.learned, history.sentence, len(decisions)))
+    yield Step(1.0, Fit(model, backtest, history.learned, history.sentence, checksum(decisions)))
 
 
 def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:

@@ -88,15 +88,35 @@ def _are_past_claims(analysis: Analysis, keys: ClaimKeys, table: pd.DataFrame) -
     claims, label = keys.claims, str(analysis.roles.label)
     past, is_labelled = ClaimKeys(analysis.claims, analysis.roles.claim_id), analysis.is_fraud >= 0
     is_known = np.zeros(len(claims), bool)
+    old = analysis.dataset.table[list(table)]
     if not keys.ids.empty and not past.ids.empty:
-        is_known[keys.ids.index] = keys.ids.isin(past.ids[is_labelled[past.ids.index]])
+        investigated = past.ids[is_labelled[past.ids.index]].drop_duplicates()
+        matches = keys.ids.map(pd.Series(investigated.index, investigated)).dropna().astype(int)
+        is_known[matches.index] = True
+        is_lasting = len(matches) and not (keys.are_ids_reused or past.are_ids_reused)
+        if is_lasting and _are_alike(table.take(matches.index), old, matches.to_numpy()):
+            return is_known
     elif label in claims:
         is_known = ~among(folded(claims[label].written), MISSING_VALUES)
     if not is_known.any():
         return is_known
-    old = analysis.dataset.table.loc[is_labelled, list(table)]
-    new_rows, old_rows = (pd.util.hash_pandas_object(rows, index=False) for rows in (table, old))
-    return np.array(is_known & new_rows.isin(old_rows))
+    return np.array(is_known & _hashes(table).isin(_hashes(old[is_labelled])))
+
+
+def _hashes(values: pd.DataFrame | pd.Series) -> pd.Series:
+    return pd.util.hash_pandas_object(values, index=False)
+
+
+def _are_alike(new: pd.DataFrame, old: pd.DataFrame, pairs: Array) -> bool:
+    """Whether claims differ from their pairs, if at all, half as much as from any others."""
+    others = np.random.default_rng(0).integers(len(old), size=len(pairs))
+    paired, by_chance = (
+        sum(
+            (_hashes(new[n]).to_numpy() != _hashes(old[n].take(rows)).to_numpy()).sum() for n in new
+        )
+        for rows in (pairs, others)
+    )
+    return bool(2 * paired <= by_chance)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,8 @@
 """One claim of the queue: why it is there, and what the analyst decides about it."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from engine.analysis import Analysis
@@ -13,14 +16,28 @@ from pages.components.text import plain
 _LONGEST_NOTE = 10_000
 
 
-def show(batch: Batch, row: int, history: list[Decision]) -> None:
-    scored, note_key = batch.scored, f"note_{batch.claims.sha256[:8]}_{row}"
+def decision_buttons(decide: Callable[[Status, str], Decision], note_key: str) -> None:
+    """Inside a form. A click stores the decision at once."""
 
-    def decide(status: Status) -> None:
+    def record(status: Status) -> None:
         with state.refusal_shown():
-            decision_log.record(batch.decide(row, status, st.session_state[note_key].strip()))
+            decision_log.record(decide(status, st.session_state[note_key].strip()))
             st.session_state[note_key] = ""
 
+    st.text_input(
+        "Note",
+        key=note_key,
+        max_chars=_LONGEST_NOTE,
+        placeholder="Note",
+        label_visibility="collapsed",
+    )
+    with st.container(horizontal=True):
+        for status in Status:
+            st.form_submit_button(status.capitalize(), on_click=record, args=(status,))
+
+
+def show(batch: Batch, row: int, history: list[Decision]) -> None:
+    scored = batch.scored
     cluster = int(scored.clusters[row])
     with st.form("decision", enter_to_submit=False):
         st.markdown(f"**{plain(batch.keys.title(row))}**: risk {scored.scores.values[row]:.0%}")
@@ -29,16 +46,7 @@ def show(batch: Batch, row: int, history: list[Decision]) -> None:
             f"**Cluster {cluster + 1}{', flagged' * bool(scored.flagged[row])}.** "
             + plain(batch.model.descriptions[cluster])
         )
-        st.text_input(
-            "Note",
-            key=note_key,
-            max_chars=_LONGEST_NOTE,
-            placeholder="Note",
-            label_visibility="collapsed",
-        )
-        with st.container(horizontal=True):
-            for status in Status:
-                st.form_submit_button(status.capitalize(), on_click=decide, args=(status,))
+        decision_buttons(partial(batch.decide, row), f"note_{batch.claims.sha256[:8]}_{row}")
         for made in reversed(history):
             when = decision_log.local_time(made.made_at)
             st.caption(f"**{made.status.capitalize()}**, {when}. {plain(made.note)}")

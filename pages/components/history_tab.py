@@ -3,10 +3,12 @@
 import streamlit as st
 
 from engine.analysis import Analysis
-from engine.claims.decisions import Decision
+from engine.claims.decisions import Decision, checksum
 from engine.output import decision_log
 from engine.output.tables import Export
-from pages.components import controls, state
+from engine.wording import counted
+from pages.components import claim_card, controls, state
+from pages.components.text import plain
 
 
 def _forget() -> None:
@@ -19,9 +21,26 @@ def show(analysis: Analysis, decisions: list[Decision]) -> None:
         st.info("No decision yet. Each one is stored at once, and listed here.")
         return
     table = decision_log.decision_table(decisions)
-    st.markdown("Every decision on this computer, newest first. A claim's latest one stands.")
-    st.dataframe(table.rename(columns=str.capitalize), hide_index=True)
+    st.markdown(
+        "Every decision on this computer, newest first. A claim's latest one stands: pick a row to "
+        "change it."
+    )
+    event = st.dataframe(
+        table.rename(columns=str.capitalize),
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"history_{checksum(decisions)}",
+    )
+    for place in event.selection.rows:
+        picked = decisions[-1 - place]
+        with st.form("revision", enter_to_submit=False):
+            st.markdown(f"**{plain(picked.claim)}**, from {plain(picked.file)}")
+            claim_card.decision_buttons(picked.revised, "revision_note")
     with st.container(horizontal=True):
         controls.download("Download CSV", analysis.claims, "decisions", lambda: Export(table))
         with st.popover("Delete"):
-            st.button(f"Delete all {len(table):,} decisions for good", on_click=_forget)
+            st.button(
+                f"Delete {'all ' * (len(table) > 1)}{counted(len(table), 'decision')} for good",
+                on_click=_forget,
+            )

@@ -14,6 +14,7 @@ from engine.output.report import report_html
 from engine.output.scored_claims import export_queue, export_scored
 from engine.review.fitting import FIT, Fit
 from engine.review.queue import Batch, Queue, score_batch
+from engine.wording import counted
 from pages.components import claim_card, controls, jobs, review_controls
 from pages.components.text import plain
 
@@ -45,6 +46,8 @@ def queue(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
         for finding in check_reading(batch.claims):
             if finding.serious:
                 st.warning(plain(finding))
+        if len(batch.waiting) and (blind_spots := batch.drift.blind_spots):
+            st.warning(plain(blind_spots))
     _require_waiting(batch)
     _work(analysis, Queue(batch, analysis.review), batch.keys.histories(decisions))
 
@@ -65,8 +68,8 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
             width=130,
         )
         st.markdown(
-            f"of the {n_waiting:,} claims waiting in **{plain(batch.claims.name)}**. Expect about "
-            f"{queue.expected_frauds:,.0f} to be {plain(batch.model.origin.noun)}."
+            f"of the {counted(n_waiting, 'claim')} waiting in **{plain(batch.claims.name)}**. "
+            f"Expect about {queue.expected_frauds:,.0f} to be {plain(batch.model.origin.noun)}."
             + f" The model has learned the outcome of {batch.n_learned:,} more."
             * bool(batch.n_learned),
             width="stretch",

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.analysis import Analysis
+from engine.claims.decisions import Decision
 from engine.claims.options import ReadOptions
 from engine.claims.reader import parse_cells
 from engine.detection.rankers.choice import RANKER_TITLES
@@ -34,7 +35,7 @@ def setting(
     controls.setting(widget, label, key or name, shown, apply, **options)
 
 
-def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
+def settings(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
     review, choice = analysis.review, fit.model.ensemble.choice
     rankers = {_AUTOMATIC: f"{RANKER_TITLES[choice.ranker]} (chosen)"} | RANKER_TITLES
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -73,7 +74,7 @@ def settings(analysis: Analysis, fit: Fit, n_decisions: int) -> None:
         )
         with st.popover("Score new claims", type="primary", icon=":material/upload:"):
             _new_claims_picker(analysis, fit)
-        if n_decisions != fit.decisions_seen:
+        if not fit.has_seen(decisions):
             st.button(
                 "Refit with decisions",
                 on_click=jobs.drop,

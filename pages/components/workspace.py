@@ -19,7 +19,7 @@ _PARAMETER = "analysis"
 
 
 class _Saved(NamedTuple):
-    id: str
+    entry: saved_analyses.Entry
     analysis: Analysis
     fit: Fit | None
 
@@ -50,23 +50,25 @@ def _save() -> None:
     analysis, saved, fit = state.current(), _saved(), _fit()
     assert analysis is not None
     with state.refusal_shown(), st.spinner("Saving"):
-        entry_id = saved_analyses.save_analysis(analysis, fit, saved and saved.id)
-        st.session_state["saved"] = _Saved(entry_id, analysis, fit)
+        entry = saved_analyses.save_analysis(analysis, fit, saved and saved.entry)
+        st.session_state["saved"] = _Saved(entry, analysis, fit)
+        if saved and saved.entry.id != entry.id:
+            st.toast("Another tab has changed the earlier save, so this one is a separate copy.")
 
 
 def _open(entry_id: str) -> None:
     with state.refusal_shown(), st.spinner("Opening the saved analysis"):
-        analysis, fit = saved_analyses.open_analysis(entry_id)
+        analysis, fit, entry = saved_analyses.open_analysis(entry_id)
         state.adopt(analysis)
         if fit is not None:
             jobs.ensure(FIT_JOB, analysis, FIT, lambda: iter([Step(1.0, fit)]))
-        st.session_state["saved"] = _Saved(entry_id, analysis, fit)
+        st.session_state["saved"] = _Saved(entry, analysis, fit)
 
 
 def _delete(entry_id: str) -> None:
     with state.refusal_shown():
         saved_analyses.delete_analysis(entry_id)
-        if (saved := _saved()) and saved.id == entry_id:
+        if (saved := _saved()) and saved.entry.id == entry_id:
             st.session_state["saved"] = None
 
 
@@ -76,8 +78,8 @@ def follow_address() -> None:
     saved = _saved()
     if saved is None:
         st.query_params.pop(_PARAMETER, None)
-    elif st.query_params.get(_PARAMETER) != saved.id:
-        st.query_params[_PARAMETER] = saved.id
+    elif st.query_params.get(_PARAMETER) != saved.entry.id:
+        st.query_params[_PARAMETER] = saved.entry.id
 
 
 def save_button(analysis: Analysis) -> None:

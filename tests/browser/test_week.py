@@ -55,6 +55,13 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
         assert "Decisions labelled 2 of the claims" in later.text
         later.click("tab", "History")
         assert later.page.get_by_label("Capacity, % of claims").input_value() == "5"
+        table = later.page.get_by_test_id("stDataFrame").first.bounding_box()
+        later.page.mouse.click(table["x"] + 15, table["y"] + 53)
+        later.settle()
+        decide(later, "Fraud", "The receipts were forged")
+        cleared, revised = all_decisions()[-2:]
+        assert (revised.key, revised.status) == (cleared.key, "fraud")
+        assert "Refit with decisions" in later.text
         later.click("tab", "Report and model")
         report = later.download("Download the report", tmp_path)
         later.go_to("Claims")

@@ -143,6 +143,9 @@ def test_spellings_of_a_category_are_one():
         ("field", [str(1234567890123456700 + n) for n in range(50)], "identifier"),
         ("field", [str(n) for n in range(1, 200)], "identifier"),
         ("claim_amount", [str(n * 37) for n in range(1, 200)], "number"),
+        ("agent_id", [str(1000 + n % 30) for n in range(300)], "category"),
+        ("ProviderID", [f"P{n // 3}" for n in range(90)], "identifier"),
+        ("claim_id", [f"C{n % 30}" for n in range(300)], "identifier"),
         ("PolicyNumber", [str(1000 + n // 3) for n in range(90)], "identifier"),
         *(
             (name, ["23456", "41000", "38000"], "number")

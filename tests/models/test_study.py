@@ -138,3 +138,11 @@ def test_the_fewest_frauds_allowed_run_through_every_step(sample):
     )
     board = finish(run_study(analyse(table), replace(EVERY_STEP, grid_search=True)))
     assert board.table["roc_auc"].between(0, 1).all()
+
+
+def test_a_handful_of_test_claims_proves_nothing():
+    table = pd.DataFrame({"size": np.arange(30) % 15 / 7, "fraud": ["No"] * 15 + ["Yes"] * 15})
+    table["size"] += (table["fraud"] == "Yes") * 1.9
+    board = finish(run_study(analyse(table), Plan((Recipe(),), ("logistic",))))
+    assert board.chosen.estimates["roc_auc"].low < 0.9 < board.chosen.estimates["roc_auc"].value
+    assert "too few to tell" in board.sentence

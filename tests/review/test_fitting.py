@@ -92,6 +92,11 @@ def test_the_backtest_goes_forward_in_time_where_it_can(axis):
     assert (roc_auc_score(backtest.is_fraud, backtest.risks["blend"]) < 0.45) == (axis is not None)
 
 
+def test_the_cut_in_time_moves_back_where_the_latest_claims_have_no_frauds_yet(sample):
+    sample.loc[2_000:, "fraud"] = "No"
+    assert finish(fit_model(analyse(sample), [])).backtest.method.startswith("Forward in time")
+
+
 def test_gains_and_money_worked_by_hand():
     risks, amounts = np.array([0.9, 0.5, 0.4, 0.1]), np.array([100.0, 200, 1000, 400])
     backtest = Backtest("", "blend", {"blend": risks}, np.array([1, 0, 1, 0]), amounts)
@@ -112,7 +117,7 @@ def test_the_fewest_frauds_and_a_class_among_several_can_be_fitted(sample):
     few = pd.concat(
         [sample[sample["fraud"] == value].head(n) for value, n in (("Yes", 10), ("No", 30))]
     )
-    assert "too few frauds" in finish(fit_model(analyse(few), [])).backtest.method
+    assert "Too few frauds" in finish(fit_model(analyse(few), [])).backtest.method
     model = finish(fit_model(analyse(sample.head(600), "severity", "Major"), [])).model
     risks = scored(model, sample.tail(600))["risk_score"]
     assert roc_auc_score(sample.tail(600)["severity"] == "Major", risks) > 0.85

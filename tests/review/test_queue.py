@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.claims.decisions import ClaimKeys, Status
+from engine.claims.decisions import ClaimKeys, Status, checksum
 from engine.detection.workload import ReviewSettings
 from engine.output.report import report_html
 from engine.output.scored_claims import export_queue
@@ -147,3 +147,17 @@ def test_a_report_with_no_claim_waiting_and_no_map_lists_past_claims(past, fit):
 def test_new_claims_under_old_ids_still_wait(past, fit, new):
     renumbered = new.assign(claim_id=past.claims.written["claim_id"][:400])
     assert len(batch_of(past, fit, renumbered).waiting) == 400
+
+
+def test_past_claims_do_not_wait_when_their_reserves_have_changed(past, fit):
+    updated = past.claims.written.head(300).assign(total_claim_amount=1, parts_amount=1)
+    waiting = batch_of(past, fit, updated.drop(columns="fraud")).waiting
+    assert waiting.tolist() == np.flatnonzero(updated["fraud"] == "").tolist()
+
+
+def test_a_revised_decision_stands_and_calls_for_a_refit(past, fit, new):
+    mistake = batch_of(past, fit, new).decide(0, Status.FRAUD, "")
+    mended = mistake.revised(Status.CLEARED, "The wrong row")
+    assert history_of(past, [mistake, mended]).is_fraud[3000:].tolist() == [0]
+    learned = replace(fit, decisions_seen=checksum([mistake]))
+    assert [learned.has_seen(made) for made in ([mistake], [mended], [])] == [True, False, False]

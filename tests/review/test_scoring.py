@@ -80,7 +80,7 @@ def test_values_are_read_as_the_training_files_were():
 
 def test_a_file_that_contradicts_the_training_file_is_asked_about():
     earlier, texts = ["04/13/2024", "01/02/2024"], ["03/04/2025", "25/04/2025"]
-    with pytest.raises(AmbiguousFileError, match="not written month-first"):
+    with pytest.raises(AmbiguousFileError, match="not be written month-first"):
         read_like(earlier, texts)
     assert read_like(earlier, texts, date_order="day-first") == ["2025-04-03", "2025-04-25"]
     with pytest.raises(AmbiguousFileError, match="--date-order"):
@@ -93,6 +93,44 @@ def test_a_file_that_proves_another_notation_is_read_in_it_throughout():
     assert conform(cells(content.encode()), forms).table.iloc[0].tolist() == [12.5, 1234]
     with pytest.raises(AmbiguousFileError, match='"paid"'):
         conform(cells(b"cost;paid\n12,5;1.234\n"), forms)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "xlsx"])
+def test_stored_numbers_say_nothing_of_how_a_later_file_writes_them(kind):
+    table, stream = pd.DataFrame({"cost": [10.5, 20.25], "paid": [3379, 250]}), io.BytesIO()
+    (table.to_parquet if kind == "parquet" else table.to_excel)(stream, index=False)
+    earlier = read_claims(stream.getvalue())
+    forms = [ColumnFormat.of(earlier, name) for name in table]
+    new = conform(cells("cost;paid\n6.625,45 €;3.379\n".encode()), forms)
+    assert new.table.iloc[0].tolist() == [6625.45, 3379]
+
+
+def test_other_columns_can_prove_or_question_an_order_of_dates():
+    loss, start = (ColumnFormat(name, Kind.DATE, "month-first") for name in ("loss", "start"))
+    new = cells(b"loss,start\n" + b"03/04/2025,27/07/2023\n" * 10)
+    assert conform(new, [loss], [start])["loss"].values[0].month == 4
+    # The earlier file, too, wrote that column in the other order.
+    assert conform(new, [loss], [replace(start, notation="day-first")])["loss"].values[0].month == 3
+    for doubtful in (new, cells(b"loss,who\n03.04.2025,x\n")):
+        with pytest.raises(AmbiguousFileError, match='"loss"'):
+            conform(doubtful, [loss])
+
+
+def test_answers_and_codes_match_in_other_spellings(fit, new):
+    assert read_like([1, 0, 1], ["Yes", "FALSE", "1"]) == ["1.0", "0.0", "1.0"]
+    assert pd.isna(read_like([2, 0, 1], ["Yes", "3"])[0])
+    other = new.rename(columns=lambda name: name.replace("_", " ").title())
+    other["Towed"] = other["Towed"].map({"Yes": "WAHR", "No": "FALSCH"})
+    other["Zip"] = other["Zip"].str.lstrip("0") + ",0"
+    assert scored(fit.model, other).equals(scored(fit.model, new))
+    streets = read_claims("street,n\nStraße,1\nSTRASSE,2\n".encode())["street"]
+    assert streets.distinct == 1
+
+
+def test_one_column_cannot_stand_for_two():
+    forms = [ColumnFormat(name, Kind.NUMBER) for name in ("a_b", "ab")]
+    with pytest.raises(InputError, match='lacks the column "a_b"'):
+        conform(cells(b"ab,c\n1,2\n"), forms)
 
 
 def test_codes_stay_categories_in_a_small_batch():
@@ -123,6 +161,14 @@ def test_drift_is_found_where_it_is_and_not_in_small_batches(fit, new):
     assert drifted(fit.model, new) == drifted(fit.model, new.sample(15, random_state=0)) == set()
     changed = new.assign(annual_premium=new["annual_premium"] * 1.3, vehicle_type="Tractor")
     assert drifted(fit.model, changed) == {"annual_premium", "vehicle_type"}
+
+
+def test_a_feature_that_tells_nothing_is_named_in_a_batch_of_any_size(fit, new):
+    table = cells(new.head(3).assign(parts_amount="", repair_shop="Shop 99"))
+    drift = Drift.of(fit.model, fit.model.schema.table(fit.model.schema.read(table)))
+    assert drift.sentence.startswith(
+        "Blank on every new claim: parts_amount. Only values never seen before: repair_shop."
+    )
 
 
 def test_a_saved_model_gives_new_claims_their_topic():

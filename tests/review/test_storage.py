@@ -90,10 +90,11 @@ def test_an_analysis_reopens_whole_and_private_and_can_be_deleted(past, fit, new
         review=ReviewSettings(0.2, True, ranker="trees"),
         map_settings=MapSettings(dates=("2023-01-01", "2024-01-01")),
     )
-    entry_id = save_analysis(analysis, fit)
-    assert save_analysis(analysis, fit, entry_id) == entry_id
+    entry = save_analysis(analysis, fit)
+    entry_id = save_analysis(analysis, fit, entry).id
+    assert entry_id == entry.id
     record(decision(past))
-    reopened, refit = open_analysis(entry_id)
+    reopened, refit, _ = open_analysis(entry_id)
     assert reopened.claims.table.equals(past.claims.table)
     assert reopened.new_claims.written.equals(analysis.new_claims.written)
     settings = ("fingerprint", "review", "map_settings", "n_topics")
@@ -110,10 +111,17 @@ def test_an_analysis_reopens_whole_and_private_and_can_be_deleted(past, fit, new
     assert not any(b"SYN7" in content for content in snapshot(home).values())
 
 
+def test_a_save_from_a_stale_tab_does_not_replace_a_newer_one(past):
+    shared = save_analysis(past, None)
+    newer, stale = (save_analysis(replace(past, seed=seed), None, shared) for seed in (1, 2))
+    assert [open_analysis(entry.id)[0].seed for entry in saved_analyses()] == [2, 1]
+    assert shared.id == newer.id != stale.id
+
+
 def test_how_a_file_was_read_is_saved_with_it():
     content = b"Title\n\nid;when;amount;age\nA;03/04/2024;1.234;0\nB;05/06/2024;2.500;40\n\n"
     claims = read_claims(content, decimal="comma", date_order="day-first", missing={"age": 0})
-    reopened = open_analysis(save_analysis(Analysis.start(claims), None))[0].claims
+    reopened = open_analysis(save_analysis(Analysis.start(claims), None).id)[0].claims
     assert reopened.table.equals(claims.table)
     assert (reopened.lines.tolist(), reopened.n_set_aside) == ([4, 5], claims.n_set_aside)
 
@@ -152,7 +160,7 @@ def test_a_damaged_or_newer_workspace_is_left_untouched(past, home, spoil, messa
 
 @pytest.mark.parametrize("name", ["claims.parquet", "analysis.json"])
 def test_a_damaged_file_of_a_saved_analysis_is_named(past, fit, home, name):
-    entry_id = save_analysis(past, fit)
+    entry_id = save_analysis(past, fit).id
     overwrite(next(home.rglob(name)), 3_000)
     with pytest.raises(InputError, match="damaged"):
         open_analysis(entry_id)
@@ -168,13 +176,13 @@ def test_decisions_from_many_tabs_are_all_kept(past):
 KILLED_SAVE = """
 import os, signal, sys
 from engine.output import saved_analyses as saving
-analysis, fit = saving.open_analysis(sys.argv[1])
+analysis, fit, entry = saving.open_analysis(sys.argv[1])
 real = getattr(saving, sys.argv[2])
 def then_die(*given):
     sys.argv[2] == "_remove_unlisted" or real(*given)
     os.kill(os.getpid(), signal.SIGKILL)
 setattr(saving, sys.argv[2], then_die)
-saving.save_analysis(analysis.changed(seed=5), fit, sys.argv[1])
+saving.save_analysis(analysis.changed(seed=5), fit, entry)
 """
 
 
@@ -182,12 +190,13 @@ saving.save_analysis(analysis.changed(seed=5), fit, sys.argv[1])
     ("moment", "seed"), [("_store", 0), ("_flush", 0), ("_remove_unlisted", 5)]
 )
 def test_a_kill_in_mid_save_loses_nothing(past, home, moment, seed):
-    entry_id = save_analysis(past, None)
+    entry_id = save_analysis(past, None).id
     record(decision(past, note="before"))
     killed = subprocess.run([sys.executable, "-c", KILLED_SAVE, entry_id, moment], cwd=ROOT)
     assert killed.returncode == -signal.SIGKILL
-    assert (open_analysis(entry_id)[0].seed, all_decisions()[0].note) == (seed, "before")
-    save_analysis(replace(past, seed=1), None, entry_id)
+    reopened, _, entry = open_analysis(entry_id)
+    assert (reopened.seed, all_decisions()[0].note) == (seed, "before")
+    save_analysis(replace(past, seed=1), None, entry)
     assert len(list(home.rglob("claims.parquet"))) == 1
 
 
@@ -195,7 +204,7 @@ def test_what_version_1_stored_opens_whole(home):
     shutil.copytree(STORED / "1" / "workspace", home)
     expected = pd.read_csv(STORED / "1" / "scores.csv")
     [entry] = saved_analyses()
-    analysis, fit = open_analysis(entry.id)
+    analysis, fit, _ = open_analysis(entry.id)
     assert (len(analysis.claims), analysis.review.capacity, analysis.n_topics) == (400, 0.2, 3)
     batch = finish(score_batch(analysis, fit, []))
     assert batch.scored.scores.values == pytest.approx(expected["risk_score"], abs=1e-6)

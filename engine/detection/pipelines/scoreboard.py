@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.claims.labels import FEWEST_PER_CLASS
 from engine.detection.pipelines.classifiers import CLASSIFIERS
 from engine.detection.pipelines.experiment import Experiment
 from engine.detection.pipelines.plans import NONE
@@ -73,7 +74,7 @@ class Judged:
         validation, calls = measured(experiment.validation)
         validation_score = float(validation.value(area_under_roc) + _balanced(calls)) / 2
         test, calls = measured(experiment.test)
-        resampled = _balanced(resample_counts(calls, experiment.seed))
+        resampled = _balanced(resample_counts(calls, experiment.seed, doubt=1))
         estimates = {
             "roc_auc": test.estimate(area_under_roc),
             "balanced_accuracy": Estimate.from_resamples(float(_balanced(calls)), resampled),
@@ -114,15 +115,18 @@ class Scoreboard:
     def sentence(self) -> str:
         chosen, baseline = self.chosen, self.baseline
         gain = chosen.test.gain_over(baseline.test, area_under_roc)
-        verdict = "beats" if gain.low > 0 else "loses to" if gain.high < 0 else "is within noise of"
-        return (
+        result = (
             f"**{chosen.title}** did best on the validation claims. On the test claims its ROC AUC "
             f"is **{chosen.shown('roc_auc')}** and its balanced accuracy "
-            f"**{chosen.shown('balanced_accuracy')}**, against 0.5 and 50% by chance. It "
-            f"**{verdict}** the default BPW risk model, whose ROC AUC is "
-            f"{baseline.estimates['roc_auc'].value:.3f} (a gap of {gain.value:+.3f}, from "
-            f"{gain.low:+.3f} to {gain.high:+.3f})."
+            f"**{chosen.shown('balanced_accuracy')}**, against 0.5 and 50% by chance."
         )
+        to_beat = baseline.estimates["roc_auc"].value
+        rival = f"the default BPW risk model, whose ROC AUC is {to_beat:.3f}"
+        if chosen.test.counts.sum(axis=0).min() < FEWEST_PER_CLASS:
+            return f"{result} The test claims are **too few to tell** whether it beats {rival}."
+        verdict = "beats" if gain.low > 0 else "loses to" if gain.high < 0 else "is within noise of"
+        gap = f"a gap of {gain.value:+.3f}, from {gain.low:+.3f} to {gain.high:+.3f}"
+        return f"{result} It **{verdict}** {rival} ({gap})."
 
     @cached_property
     def table(self) -> pd.DataFrame:

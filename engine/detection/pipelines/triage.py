@@ -121,7 +121,7 @@ class Flow:
             words = "earns its name" if margins.min() > 0 else "may or may not earn its name"
             return (
                 f"The {band} band {'does not earn its name' if margins.max() < 0 else words}: "
-                f"{row['frauds']:,.0f} of its {row['claims']:,.0f} claims were fraud "
+                f"{row['frauds']:,.0f} of {row['claims']:,.0f} in it were fraud "
                 f"({row['fraud_rate']:.1%})."
             )
 

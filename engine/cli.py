@@ -62,6 +62,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # The matrices are small, and idle BLAS threads spin on the cores that the engine's need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # As an exception, so that a half-written file is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(commands(prog_name="claimscope", standalone_mode=False))
     except InputError as error:

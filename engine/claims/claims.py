@@ -35,6 +35,7 @@ class Claims:
     machine_numbers: frozenset[str] = frozenset()  # columns whose "." is known to be decimal
     # By column: the decimal mark or date order, where the file or the user showed one.
     notations: dict[str, str] = field(default_factory=dict)
+    assumed: frozenset[str] = frozenset()  # columns whose notation is merely an earlier file's
     synthetic: bool = False
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,12 @@ class ColumnFormat:
         return cls(name, kind or column.kind, claims.notations.get(name), missing, is_yes_or_no)
 
 
+class _Read(NamedTuple):
+    column: Column
+    notation: str | None = None
+    is_assumed: bool = False
+
+
 def conform(
     cells: Claims,
     needed: Sequence[ColumnFormat],
@@ -56,27 +63,33 @@ def conform(
     closest_last = sorted([*others, *needed], key=lambda form: cells.spells(form.name))
     forms = {cells[form.name].name: form for form in closest_last if form.name in cells}
     if absent := [f'"{form.name}"' for form in needed if form not in forms.values()]:
+        if not cells.has_header:
+            raise InputError("The file seems to have no header: give it the model's column names.")
         raise InputError(
             f"The file lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}, which the "
             f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
     votes = cache(partial(_votes, cells, forms))
 
-    def read(name: str) -> Column:
+    def read(name: str) -> _Read:
         form = forms[name]
         try:
-            column = _read(cells, form, partial(votes, form.kind, form.notation))
+            found = _read(cells, form, partial(votes, form.kind, form.notation))
         except AmbiguousFileError:
             if form in needed:
                 raise
-            return cells.columns[name]
+            return _Read(cells.columns[name])
         if form in needed:
-            _check_kind(column)
-        return column
+            _check_kind(found.column)
+        return found
 
     names = [name for name, form in forms.items() if every_column or form in needed]
+    found = dict(zip(names, run_all(read, names), strict=True))
     return replace(
-        cells, columns=cells.columns | dict(zip(names, run_all(read, names), strict=True))
+        cells,
+        columns=cells.columns | {name: each.column for name, each in found.items()},
+        notations={name: each.notation for name, each in found.items() if each.notation},
+        assumed=frozenset(name for name, each in found.items() if each.is_assumed),
     )
 
 
@@ -107,30 +120,37 @@ def _votes(
     )
 
 
-def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> Column:
+def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> _Read:
     name, written, options = claims[form.name].name, claims[form.name].written, claims.options
     if form.kind not in (Kind.NUMBER, Kind.DATE):
-        return read_column(name, written, form.kind).columns[""]
+        return _Read(read_column(name, written, form.kind).columns[""])
     if form.kind == Kind.DATE:
-        given, values = options.date_order, plain_dates(written)
+        given, values, shown = options.date_order, plain_dates(written), None
     else:
         given = "point" if name in claims.machine_numbers else options.decimal
-        values = _unmistakable_numbers(written, given)
+        values, shown = _unmistakable_numbers(written, given)
     if values is not None:
-        return Column(name, form.kind, written, pd.Series(values, copy=False)).without(form.missing)
+        column = Column(name, form.kind, written, pd.Series(values, copy=False))
+        return _Read(column.without(form.missing), shown)
     cells = Cells(name, written)
     readings = Readings(cells, form.kind, "year-first" in (form.notation, given))
-    values = readings.values(
-        given or readings.choose(form.notation, partial(votes, True), partial(votes, False))
-    )
+    chosen = given or readings.choose(form.notation, partial(votes, True), partial(votes, False))
+    values = readings.values(chosen)
     if form.is_yes_or_no:
         values = np.where(np.isnan(values), yes_or_no(cells.texts), values)
-    return cells.column(form.kind, values).without(form.missing)
+    column = cells.column(form.kind, values).without(form.missing)
+    if given or chosen is None:
+        return _Read(column, None if given else readings.shown)
+    return _Read(column, chosen, chosen == form.notation and readings.shown is None)
 
 
-def _unmistakable_numbers(written: pa.ChunkedArray, given: str | None) -> Array | None:
-    """A short cut for numbers as a program prints them."""
+def _unmistakable_numbers(
+    written: pa.ChunkedArray, given: str | None
+) -> tuple[Array | None, str | None]:
+    """A short cut for numbers as a program prints them: the values, and the mark that they show."""
     if given == "comma" or (values := plain_numbers(written)) is None:
-        return None
+        return None, None
     dotted = written.filter(pc.match_substring(written, "."))[:_WITNESSES]
-    return values if given or 2 * matches(dotted, GROUPED_THOUSANDS).sum() <= len(dotted) else None
+    if given or not len(dotted):
+        return values, None
+    return (None, None) if matches(dotted, GROUPED_THOUSANDS).mean() > 0.5 else (values, "point")

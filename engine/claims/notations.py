@@ -40,6 +40,11 @@ class Readings:
         votes = (is_read & (is_read.sum(axis=0) == 1)) @ cells.counts
         self.votes = Votes(dict(zip(self._values, votes.tolist(), strict=True)))
 
+    @property
+    def shown(self) -> str | None:
+        """The notation that the column's own cells point to."""
+        return _proved(self.votes, None)
+
     def values(self, notation: str | None) -> Array:
         """A text that only another notation can read is read in that."""
         chosen = self._values.get(str(notation), self._first)

@@ -24,8 +24,9 @@ def read_parquet(content: bytes) -> Grid:
         table = pa.Table.from_batches(batches, file.schema_arrow)
     except (pa.ArrowException, OSError) as error:
         raise InputError("The Parquet file is damaged or cut short: export it again.") from error
-    # pandas stores an unnamed index under this name.
-    table = table.drop_columns([n for n in table.column_names if n.startswith("__index_level_")])
+    # pandas and Dask store an unnamed index under these names.
+    indexes = ("__index_level_", "__null_dask_index__")
+    table = table.drop_columns([n for n in table.column_names if n.startswith(indexes)])
     numeric = (pa.types.is_floating, pa.types.is_decimal)
     return Grid(
         run_all(_as_text, table.columns),

@@ -47,6 +47,8 @@ def read_cells(source: Source, options: ReadOptions) -> Claims:
 
 
 def file_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f'"{path}" is a folder: name a file. Only score reads a folder of claims.')
     try:
         _check_file_size(path.stat().st_size)
         return path.read_bytes()

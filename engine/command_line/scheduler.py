@@ -32,7 +32,9 @@ def workers_at(address: str | None) -> Iterator["Workers | None"]:
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
     except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install "claimscope[dask]".') from error
+        raise InputError(
+            '--scheduler needs the Dask extra: in a clone, pip install ".[dask]".'
+        ) from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     # Each task carries its claims, so that a lost worker takes nothing with it.
     warnings.filterwarnings("ignore", "Sending large graph")

@@ -1,24 +1,27 @@
 """Scoring a file, or a folder of parts one at a time, so that no more than a part is in memory."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
 from engine.claims.checks import check_reading
-from engine.claims.options import ReadOptions
+from engine.claims.folders import Folder, with_partitions
+from engine.claims.options import DATE_ORDERS, DECIMALS, ReadOptions
 from engine.claims.reader import file_bytes, parse_cells
-from engine.errors import InputError, NoClaimsError
+from engine.errors import AmbiguousFileError, InputError, NoClaimsError
 from engine.kernels.tiles import Array
 from engine.output.model_file import model_from_json
+from engine.output.results import ADDED_COLUMNS
 from engine.output.scored_claims import export_scored
 from engine.output.tables import Export, format_of, table_writer, whole_file
 from engine.progress import Step, finish
 from engine.review.drift import Drift
 from engine.threads import Workers, long_tasks
+from engine.wording import listed
 
-_PART_NAME = re.compile(r"\.(parquet|pq|[ct]sv|[ct]sv\.gz)$", re.IGNORECASE)
+_NAMED_PARTS = 5
 _model = lru_cache(maxsize=1)(model_from_json)
 
 
@@ -39,6 +42,8 @@ class _Done:
     notes: list[str]
     export: Export | None = None  # None for a part with no claims
     levels: dict[str, Array] = field(default_factory=dict)
+    notations: dict[str, str] = field(default_factory=dict)
+    assumed: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,10 @@ def _score(task: _Task) -> _Done:
     model, prefix = _model(*task.model), f"{task.name}: " * task.is_part
     try:
         cells = parse_cells(task.content, task.name, model.schema.options(task.options))
-        claims = model.schema.read(cells)
+        claims = model.schema.read(with_partitions(cells))
     except InputError as error:
         if task.is_part and isinstance(error, NoClaimsError):
-            return _Done(task.name, [f"{prefix}It has no claims."])
+            return _Done(task.name, [])
         raise InputError(f"{prefix}{error}") from error
     table = model.schema.table(claims)
     notes = [f"{prefix}{finding}" for finding in check_reading(claims) if finding.serious]
@@ -63,38 +68,56 @@ def _score(task: _Task) -> _Done:
             "The model learned from this very file: for scores that saw no label, use flag."
         )
     export = export_scored(model, claims, finish(model.score(table)))
-    return _Done(task.name, notes, export, Drift.of(model, table).counts)
+    return _Done(
+        task.name, notes, export, Drift.of(model, table).counts, claims.notations, claims.assumed
+    )
 
 
-def _find_parts(folder: Path, out: Path) -> tuple[list[Path], list[str]]:
-    """The parts in the order of their names, 2 before 10; and a note on any other file."""
+def _check_destination(out: Path, folder: Path) -> None:
     if out.resolve().is_relative_to(folder.resolve()):
         raise InputError(f'"{out}" would become a part of "{folder}": write it somewhere else.')
     if format_of(out) == "xlsx":
         raise InputError("A folder is written part by part: end --out in .csv or .parquet.")
-    names = [
-        str(path.relative_to(folder))
-        for path in folder.rglob("*")
-        # Spark and Dask keep their bookkeeping under such names.
-        if path.is_file() and not any(n[0] in "._" for n in path.relative_to(folder).parts)
-    ]
-    names.sort(key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
-    if not (parts := [folder / name for name in names if _PART_NAME.search(name)]):
-        raise InputError(f'"{folder}" holds no .csv or .parquet file: check the path.')
-    others = [name for name in names if not _PART_NAME.search(name)]
-    return parts, [f"{name}: Not scored, as it is neither CSV nor Parquet." for name in others]
 
 
 def _with_columns(done: _Done, export: Export, columns: list[str]) -> Export:
     """In the first part's order and spelling, with blanks for those that it lacks."""
-    spellings = {name.casefold(): name for name in columns}
-    if extra := [name for name in export.table if name.casefold() not in spellings]:
+    n_added = len(ADDED_COLUMNS)
+    spellings = {name.casefold(): name for name in columns[:-n_added]}
+    own = export.table.columns[:-n_added]
+    if extra := [name for name in own if name.casefold() not in spellings]:
         raise InputError(
             f'{done.name} has a column "{extra[0]}" that the first part lacks: give every part the '
             "same columns."
         )
-    table = export.table.rename(columns=lambda name: spellings[name.casefold()])
-    return replace(export, table=table.reindex(columns=columns, fill_value=""))
+    names = [*(spellings[name.casefold()] for name in own), *columns[-n_added:]]
+    table = export.table.set_axis(names, axis=1).reindex(columns=columns, fill_value="")
+    return replace(export, table=table)
+
+
+class _Notations:
+    """A part that showed no notation was read in the model's, which another may then disprove."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, dict[tuple[str, bool], str]] = {}
+
+    def check(self, done: _Done) -> None:
+        for column, notation in done.notations.items():
+            seen = self._seen.setdefault(column.casefold(), {})
+            seen.setdefault((notation, column in done.assumed), done.name)
+            for ((assumed, is_assumed), part), ((shown, _), other) in product(
+                seen.items(), repeat=2
+            ):
+                if is_assumed and shown != assumed:
+                    option, choices = (
+                        ("decimal", DECIMALS) if shown in DECIMALS else ("date_order", DATE_ORDERS)
+                    )
+                    raise AmbiguousFileError(
+                        f'Column "{column}" is written {shown} in {other}, but in {part} it could '
+                        f"be {assumed}, as the model's was",
+                        option,
+                        {name: choices[name] for name in (shown, assumed)},
+                    )
 
 
 def score_files(
@@ -103,22 +126,27 @@ def score_files(
     """Write every claim to `out` in order, whole or not at all."""
     model_json = file_bytes(model)
     saved = _model(model_json, f'"{model}"')
-    is_folder = source.is_dir()
-    parts, notes = _find_parts(source, out) if is_folder else ([source], [])
-    names = [str(part.relative_to(source)) if is_folder else part.name for part in parts]
+    if is_folder := source.is_dir():
+        _check_destination(out, source)
+    folder = Folder.at(source) if is_folder else Folder([source.name], [])
+    root = source if is_folder else source.parent
     tasks = (
-        _Task((model_json, f'"{model}"'), name, file_bytes(part), options, is_folder)
-        for name, part in zip(names, parts, strict=True)
+        _Task((model_json, f'"{model}"'), name, file_bytes(root / name), options, is_folder)
+        for name in folder.parts
     )
     # Here each part already keeps every core busy.
     results = map(_score, tasks) if workers is None else long_tasks(_score, tasks, workers)
     columns: list[str] = []
     levels: dict[str, Array] = {}
+    notes, empty, notations = list[str](), list[str](), _Notations()
     n_claims = n_parts = 0
     with whole_file(out) as stream, table_writer(stream, format_of(out)) as write:
         for done in results:
             notes += done.notes
-            if done.export is not None:
+            notations.check(done)
+            if done.export is None:
+                empty.append(done.name)
+            else:
                 columns = columns or list(done.export.table)
                 write(_with_columns(done, done.export, columns))
                 levels = {name: levels.get(name, 0) + n for name, n in done.levels.items()}
@@ -126,7 +154,12 @@ def score_files(
             # Otherwise this part would stay in memory while the next is scored.
             del done
             n_parts += 1
-            yield Step(n_parts / len(parts))
+            yield Step(n_parts / len(folder.parts))
         if not n_claims:
             raise InputError(f'No part in "{source}" has any claims: export them again.')
+    skipped = {
+        "Parts with no claims": empty,
+        "Not scored, as only .csv, .tsv and Parquet files are": folder.others,
+    }
+    notes += [f"{why}: {listed(names, _NAMED_PARTS)}." for why, names in skipped.items() if names]
     yield Step(1.0, Outcome(n_claims, [*notes, Drift(saved, levels).sentence]))

@@ -130,3 +130,10 @@ def test_rows_between_two_stray_quotes_are_reported():
     claims = read(HEADER + 'A0,"17 wheel,5,1\nB0,fire,6,2\nC0,rim 17",7,3\n' + BODY)
     [finding] = check_reading(claims)
     assert (finding.title, "line 2" in finding.detail) == ("Whole rows inside a cell", True)
+
+
+def test_an_escaped_quote_far_down_the_file_is_read():
+    rows = "".join(f"{n},plain,No\n" for n in range(500))
+    content = f'n,note,fraud\n{rows}500,"He said \\"stop\\", then left",Yes\n'
+    last = read_claims(content.encode()).written.iloc[-1].tolist()
+    assert last == ["500", 'He said "stop", then left', "Yes"]

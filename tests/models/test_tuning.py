@@ -1,4 +1,5 @@
 from dataclasses import replace
+from inspect import getattr_static
 
 import numpy as np
 import pytest
@@ -71,7 +72,7 @@ def test_held_out_labels_reach_no_fit(sample):
         ("dataset", replace(analysis.dataset, classes=classes)),
         ("held_out", analysis.held_out),
     ):
-        stage = vars(Analysis)[name]
+        stage = getattr_static(Analysis, name)
         flipped.memo[stage] = analysis.memo[stage][0], value
     np.testing.assert_array_equal(flipped.clusters, analysis.clusters)
     assert flipped.verdict("auc") != analysis.verdict("auc")

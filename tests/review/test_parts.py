@@ -47,7 +47,7 @@ def test_a_folder_scores_as_one_file_does(command, week, tmp_path, name):
     expected = read(out)
     status, _, said = command("score", folder, "--model", model, "--out", out)
     assert (status, read(out).equals(expected), len(expected)) == (0, True, 2_400)
-    assert "part99.csv: It has no claims" in said
+    assert "Parts with no claims: part99.csv" in said
 
 
 def test_only_one_part_is_in_memory_at_a_time(command, week, tmp_path, monkeypatch):
@@ -74,6 +74,43 @@ def test_a_bad_part_is_named_and_nothing_is_written(command, week, tmp_path):
         assert (status, "part8.csv" in said, cause in said, out.exists()) == (2, True, True, False)
     for place in (folder / "out.csv", tmp_path / "out.xlsx"):
         assert command("score", folder, "--model", model, "--out", place)[0] == 2
+
+
+def test_partitions_become_columns_and_nothing_is_skipped_in_silence(command, week, tmp_path):
+    model, whole, other = week
+    command("score", whole, "--model", model, "--out", out := tmp_path / "out.csv")
+    expected = pd.read_csv(out, index_col="claim_id")
+    pd.read_csv(whole).to_parquet(folder := tmp_path / "hive", partition_cols=["severity"])
+    (part := next(folder.rglob("*.parquet"))).rename(part.with_name("000001_0"))
+    (folder / "more").symlink_to(other)
+    status, _, said = command("score", folder, "--model", model, "--out", out)
+    found = pd.read_csv(out, index_col="claim_id")
+    assert (status, "Not scored" in said, ": more." in said) == (0, True, True)
+    assert found.loc[expected.index, expected.columns].equals(expected)
+    (folder / "_delta_log").mkdir()
+    assert "Delta table" in command("score", folder, "--model", model, "--out", out)[2]
+
+
+def test_added_columns_keep_their_names_from_part_to_part(command, week, tmp_path):
+    model, _, folder = week
+    first = folder / "part0.csv"
+    pd.read_csv(first).assign(risk_score="theirs").to_csv(first, index=False)
+    command("score", folder, "--model", model, "--out", out := tmp_path / "out.csv")
+    found = pd.read_csv(out)
+    assert (found["risk_score"].count(), found["risk_score_2"].count()) == (200, 2_400)
+
+
+def test_a_part_is_not_read_in_an_order_that_another_disproves(command, sample, tmp_path):
+    table, model = sample[["report_date", "police_report", "fraud"]], tmp_path / "model.json"
+    table.to_csv(past := tmp_path / "past.csv", index=False, date_format="%m/%d/%Y")
+    command("fit", past, "--label", "fraud", "--model", model)
+    (folder := tmp_path / "parts").mkdir()
+    for name, part in table.groupby(table["report_date"].dt.day > 12):
+        part.to_csv(folder / f"{name}.csv", index=False, date_format="%d/%m/%Y")
+    score = ("score", folder, "--model", model, "--out", out := tmp_path / "out.csv")
+    status, _, said = command(*score)
+    assert (status, "--date-order" in said, out.exists()) == (2, True, False)
+    assert command(*score, "--date-order", "day-first")[0] == 0
 
 
 @pytest.fixture
@@ -122,4 +159,4 @@ def test_without_dask_only_the_scheduler_is_refused(command, week, tmp_path, mon
     monkeypatch.setitem(sys.modules, "distributed", None)
     score = ("score", week[1], "--model", week[0], "--out", tmp_path / "out.csv")
     assert command(*score)[0] == 0
-    assert "claimscope[dask]" in command(*score, "--scheduler", "no address")[2]
+    assert 'pip install ".[dask]"' in command(*score, "--scheduler", "no address")[2]

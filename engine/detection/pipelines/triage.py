@@ -126,4 +126,6 @@ class Flow:
             )
 
         genuine, fraudulent = verdict("genuine", base, -1), verdict("fraudulent", max(0.5, base), 1)
-        return f"{genuine} {fraudulent} Overall, {base:.1%} were fraud."
+        is_any_empty = not table.loc[["Genuine band", "Fraudulent band"], "claims"].all()
+        hint = " A lower multiplier widens those bands." * is_any_empty
+        return f"{genuine} {fraudulent}{hint} Overall, {base:.1%} were fraud."

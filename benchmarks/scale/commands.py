@@ -23,7 +23,9 @@ def run(*arguments: object) -> Cost:
 def costs(path: Path, columns: list[str]) -> Iterator[tuple[str, Cost]]:
     label, out = ("--label", "fraud"), ("--out", path.with_name("out.csv"))
     model = ("--model", path.with_name("model.json"))
+    n_rows = path.stem.split("_")[-2]
     commands = {
+        "sample": "measure_0" in columns and ("sample", "--rows", n_rows, *out),
         "inspect": ("inspect", path),
         "flag": ("flag", path, *label, *out),
         "flag --all, no label": ("flag", path, "--all", *out),

@@ -88,7 +88,9 @@ class Claims:
     def cells(self, rows: Array | None = None) -> pd.DataFrame:
         """As `written`, for some rows or all, without a copy of the file. Indexed by row."""
         texts = [column.written for column in self.columns.values()]
-        if rows is not None and not np.array_equal(rows, np.arange(len(self))):
+        if rows is not None and len(rows) and (np.diff(rows) == 1).all():
+            texts = [written[rows[0] : rows[-1] + 1] for written in texts]
+        elif rows is not None:
             # Taking rows joins a column's chunks first, so the others are dropped before that.
             wanted, order = np.unique(rows, return_inverse=True)
             is_wanted = pa.array(np.bincount(wanted, minlength=len(self)) > 0)

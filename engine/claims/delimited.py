@@ -59,7 +59,7 @@ def _find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], boo
     lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS])
     lines = [line for line in lines if line.strip()][:_SAMPLE_LINES] or [""]
     # The first escaped quote may come far down.
-    if (at := text.find('\\"')) > sum(map(len, lines)):
+    if "\\" in text and (at := text.find('\\"')) > sum(map(len, lines)):
         start = text.rfind("\n", 0, at) + 1
         lines.append(text[start : start + _SAMPLE_CHARACTERS].partition("\n")[0].rstrip("\r"))
     if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):

@@ -19,6 +19,7 @@ from engine.kernels.tiles import Array
 FEW_VALUES = 12
 _SAMPLE = 500
 _CLAIMS_PER_PARTY = 10
+_WORDS_IN_PROSE = 6
 _LONGEST_EXACT_NUMBER = 1e15
 GROUPED_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
@@ -42,14 +43,8 @@ def read_column(
         if machine_numbers or len(fractions) == 0 or not _could_be_thousands(fractions):
             column = _from_numbers(Column(name, Kind.NUMBER, written, _series(values)), kind)
             return Reading({"": column}, shows={"decimal": "point"} if len(fractions) else {})
-    # A named identifier is plain from its first cells, which spares sorting out a million more.
-    if (
-        kind is None
-        and suggests(name, "identifier")
-        and not _may_name_a_party(name)
-        and len(written[:_SAMPLE].unique()) > _SAMPLE / 2
-    ):
-        return Reading({"": Column(name, Kind.IDENTIFIER, written, _strings(written))})
+    if kind is None and (evident := _evident_kind(name, written)):
+        return Reading({"": Column(name, evident, written, _strings(written))})
     if kind in (None, Kind.DATE) and (dates := plain_dates(written)) is not None:
         return Reading({"": Column(name, Kind.DATE, written, _series(dates))})
     cells = Cells(name, written)
@@ -61,6 +56,17 @@ def read_column(
         if reading is None and kind is not None:
             raise InputError(f'Column "{name}" holds no {kind}s: choose another kind for it.')
     return reading or Reading({"": _from_words(cells, kind)})
+
+
+def _evident_kind(name: str, written: pa.ChunkedArray) -> Kind | None:
+    """Named identifiers and prose show in a few cells, which spares sorting out a million more."""
+    if len(written[:_SAMPLE].unique()) <= _SAMPLE / 2:
+        return None
+    if suggests(name, "identifier"):
+        return None if _may_name_a_party(name) else Kind.IDENTIFIER
+    # No date has so many words of letters.
+    n_words = pc.count_substring_regex(written[:_SAMPLE], r"\pL{2,}(\PL*\s|$)|\p{Han}")
+    return Kind.TEXT if pc.mean(n_words).as_py() >= _WORDS_IN_PROSE else None
 
 
 class Cells:
@@ -242,7 +248,9 @@ def _kind_of_words(cells: Cells) -> Kind:
         return Kind.IDENTIFIER
     words = pc.mean(pc.count_substring_regex(cells.sample(), r"\S+|\p{Han}")).as_py()
     length = pc.mean(pc.utf8_length(trimmed(cells.sample()))).as_py()
-    is_prose = words >= 6 or length > 60 or (words >= 2.5 and distinct > max(50, filled / 5))
+    is_prose = (
+        words >= _WORDS_IN_PROSE or length > 60 or (words >= 2.5 and distinct > max(50, filled / 5))
+    )
     if varied and (is_prose or (suggests(cells.name, "text") and words >= 1.5)):
         return Kind.TEXT
     return Kind.IDENTIFIER if filled >= 20 and distinct > 0.9 * filled else Kind.CATEGORY

@@ -22,12 +22,14 @@ _ONE_THRESHOLD = "one threshold on it tells the label"
 def find_leaks(claims: Claims, outcome: Outcome, date: str | None) -> dict[str, str]:
     """How each leaking column leaks. Dates are judged by their distance from `date`."""
     labelled = np.flatnonzero(outcome.codes >= 0)
-    rows = labelled[sample_rows(outcome.codes[labelled], _SAMPLE, seed=0)]
+    # A mask, because taking rows by number would first copy each column of texts whole.
+    rows = np.zeros(len(claims), bool)
+    rows[labelled[sample_rows(outcome.codes[labelled], _SAMPLE, seed=0)]] = True
     leaks = {}
     for name, column in claims.columns.items():
-        values = column.values.iloc[rows]
+        values = column.values[rows]
         if column.kind == Kind.DATE and date not in (None, name):
-            values = (values - claims[str(date)].values.iloc[rows]).dt.days.astype(np.float64)
+            values = (values - claims[str(date)].values[rows]).dt.days.astype(np.float64)
         if name != outcome.column and (
             how := _leak(values, outcome.codes[rows], len(outcome.classes))
         ):

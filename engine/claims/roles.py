@@ -82,10 +82,12 @@ def propose_roles(claims: Claims) -> Roles:
         return [name for name, column in claims.columns.items() if column.kind == kind]
 
     label = propose_label(claims)
-    identifiers = [name for name in of_kind(Kind.IDENTIFIER) if _could_number_claims(claims[name])]
+    identifiers = [name for name in of_kind(Kind.IDENTIFIER) if suggests(name, "claim id")] or [
+        name for name in of_kind(Kind.IDENTIFIER) if _could_number_claims(claims[name])
+    ]
     return Roles(
         label=label,
-        claim_id=best(identifiers, "claim id", "claim", "identifier"),
+        claim_id=best(identifiers, "claim", "identifier"),
         date=best([n for n in of_kind(Kind.DATE) if not suggests(n, "birth")], "event", "claim"),
         amount=best(
             [n for n in named("amount") if n != label and not suggests(n, "share")],
@@ -130,8 +132,6 @@ def carry_over_roles(roles: Roles, before: Claims, after: Claims) -> Roles:
 
 
 def _could_number_claims(column: Column) -> bool:
-    if suggests(column.name, "claim id"):
-        return True
     filled = len(column.values) - column.missing
     is_place = suggests(column.name, "zip")
     return (

@@ -88,19 +88,21 @@ def _rows_agree_by_chance(columns: list[Column], n_rows: int) -> bool:
 def _first_equal(columns: list[Column]) -> Array:
     """Numbers go first: a few tell most rows apart, and only the rest need the costly columns."""
     first = np.arange(len(columns[0].values))
-    rows, hashes = first.copy(), np.zeros(len(first), np.uint64)
+    is_open, hashes = np.ones(len(first), bool), np.zeros(len(first), np.uint64)
     ordered = sorted(
         columns, key=lambda column: (column.kind != Kind.NUMBER, column.values.dtype == "str")
     )
     for count, column in enumerate(ordered, 1):
-        values = column.values if len(rows) == len(first) else column.values.take(rows)
+        values = column.values if is_open.all() else column.values[is_open]
         more = pd.util.hash_pandas_object(values, index=False).to_numpy()
         hashes = hashes * np.uint64(1_000_003) ^ more
         if count % _COLUMNS_PER_LOOK == 0:
             is_repeated = pd.Series(hashes).duplicated(keep=False).to_numpy()
-            rows, hashes = rows[is_repeated], hashes[is_repeated]
-    if len(rows):
-        first[rows] = rows[_first_with(pd.factorize(hashes)[0])]
+            if not is_repeated.any():
+                return first
+            is_open[np.flatnonzero(is_open)], hashes = is_repeated, hashes[is_repeated]
+    rows = np.flatnonzero(is_open)
+    first[rows] = rows[_first_with(pd.factorize(hashes)[0])]
     return first
 
 

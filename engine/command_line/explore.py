@@ -23,7 +23,7 @@ def flag(
     exclude: Exclude = None,
 ) -> None:
     """Write the flagged claims, riskiest first. Without --label, the unusual ones."""
-    from engine.output.tables import check_destination
+    from engine.output.tables import check_destination, format_of, whole_file
 
     check_destination(out, source.file)
     analysis = source.analysis().with_columns(include or [], exclude or [])
@@ -31,9 +31,9 @@ def flag(
     from engine.output.results import Results, flagged_totals
 
     results = Results(analysis, follow("Scoring claims", analysis.score_claims()))
-    with status("Writing"):
+    with status("Writing"), whole_file(out) as stream:
         rows = results.all_rows() if every_claim else results.riskiest_first()
-        results.export(rows).save(out)
+        results.write(rows, stream, format_of(out))
     warn(analysis)
     totals = flagged_totals(analysis)
     say(

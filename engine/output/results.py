@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,14 @@ from engine.features.encodings import ENCODINGS
 from engine.features.rankers import RANKERS
 from engine.kernels.tiles import Array
 from engine.output.claim_tables import added_names, export_claims, with_added
-from engine.output.tables import Export
+from engine.output.tables import Export, table_writer
 from engine.output.workbook import check_cells
 from engine.stages import stage
+from engine.threads import spans
 
 ADDED_COLUMNS = ("cluster", "risk_score", "flagged", "reasons")
+# The reasons take as much room as thirty cells.
+_CELLS_PER_PART, _CELLS_PER_REASON = 10_000_000, 30
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,16 @@ class Results:
             "Settings": settings_table(self.analysis),
         }
         return export_claims(self.analysis.claims, self.claims(rows), sheets)
+
+    def write(self, rows: Array, stream: BinaryIO, file_format: str) -> None:
+        """A part at a time where the format allows: the whole table can outweigh the file."""
+        size = _CELLS_PER_PART // (len(self.analysis.claims.columns) + _CELLS_PER_REASON)
+        with table_writer(stream, file_format) as write:
+            if file_format == "xlsx":
+                write(self.export(rows))
+                return
+            for span in spans(len(rows), size) or [(0, 0)]:
+                write(Export(self.claims(rows[slice(*span)])))
 
 
 def scored_columns(clusters: Array, scores: Scores, flagged: Array, rows: Array) -> dict[str, Any]:

@@ -115,3 +115,13 @@ def test_with_nothing_flagged_the_header_is_still_written(sample, file_format):
         "parquet": pd.read_parquet,
     }[file_format]
     assert read(io.BytesIO(content)).shape == (0, sample.shape[1] + 4)
+
+
+@pytest.mark.parametrize("every_claim", [True, False])
+def test_writing_in_parts_changes_nothing(sample, monkeypatch, every_claim):
+    monkeypatch.setattr("engine.output.results._CELLS_PER_PART", 10_000)
+    analysis = analyse(sample)
+    results = Results(analysis, finish(analysis.score_claims()))
+    rows = results.all_rows() if every_claim else results.riskiest_first()
+    results.write(rows, stream := io.BytesIO(), "csv")
+    assert stream.getvalue() == results.export(rows).to_bytes("csv")

@@ -14,7 +14,7 @@ from engine.analysis import Analysis
 
 _CLUSTERS = 8
 # These take time in the square of the rows.
-_QUADRATIC, _MOST_QUADRATIC_ROWS = ("KMedoids", "silhouette_score"), 100_000
+_QUADRATIC, _MOST_QUADRATIC_ROWS = ("KMedoids", "CLARANS", "silhouette_score"), 100_000
 
 
 def _fit(name: str, **options: Any) -> Callable[[Any], object]:

@@ -78,7 +78,7 @@ class CLARA(KMedoids):
 class CLARANS(KMedoids):
     """Tries random swaps, and stops when 1.25% of all swaps (at least 250) fail in a row.
 
-    By default it searches twice.
+    That takes time in the square of the rows. By default it searches twice.
     """
 
     def _automatic_restarts(self, n_rows: int) -> int:

@@ -36,7 +36,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         (
             "Labelled claims",
             f"{origin.n_claims:,}, of which {origin.n_decided:,} came through a queue"
-            + f"; the trees saw a sample of {n_tree_rows:,}" * (n_tree_rows < origin.n_claims),
+            + f"; the trees drew on a sample of {n_tree_rows:,}" * (n_tree_rows < origin.n_claims),
         ),
         ("Ranker", RANKER_TITLES[model.ranker]),
         ("Why", model.ensemble.choice.sentence(model.ranker)),

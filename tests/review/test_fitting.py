@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -95,6 +96,16 @@ def test_the_backtest_goes_forward_in_time_where_it_can(axis):
 def test_the_cut_in_time_moves_back_where_the_latest_claims_have_no_frauds_yet(sample):
     sample.loc[2_000:, "fraud"] = "No"
     assert finish(fit_model(analyse(sample), [])).backtest.method.startswith("Forward in time")
+
+
+def test_trees_grown_on_fewer_genuine_claims_keep_the_base_rate(past, monkeypatch):
+    monkeypatch.setattr("engine.detection.rankers.boosting._CHEAP_CELLS", 0)
+    rows = past.dataset.take(past.dataset.usable)
+    growth = Growth(inputs := TreeInputs.fit(rows.table), rows, SHAPES[0], 0, rows.table)
+    growth.grow(20)
+    log_odds, _ = growth.trees().explain(inputs.matrix(rows.table))
+    assert log_odds == pytest.approx(growth.held_out_log_odds(), abs=1e-4)
+    assert expit(log_odds).mean() == pytest.approx(rows.classes.mean(), abs=0.02)
 
 
 def test_gains_and_money_worked_by_hand():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xgboost
+from scipy.special import logit
 
 from engine.detection.rankers.trees import MOST_CATEGORIES, TreeInputs, Trees
 from engine.features.dataset import Dataset
@@ -19,6 +20,8 @@ SHAPES: tuple[dict[str, Any], ...] = (
 )
 MOST_ROUNDS, ROUNDS_PER_STEP = 600, 10
 _PATIENCE_ROUNDS = 50
+# The frauds limit what can be learned. More genuine claims than this add time, and little else.
+_GENUINE_PER_FRAUD, _CHEAP_CELLS = 3, 1_200_000
 
 
 def _data(inputs: TreeInputs, table: pd.DataFrame, is_fraud: Array | None) -> xgboost.DMatrix:
@@ -27,6 +30,16 @@ def _data(inputs: TreeInputs, table: pd.DataFrame, is_fraud: Array | None) -> xg
     return xgboost.DMatrix(
         inputs.matrix(table), is_fraud, feature_types=kinds, enable_categorical=True, nthread=1
     )
+
+
+def _thinned(rows: Dataset, seed: int) -> Dataset:
+    """Every fraud, and a sample of the genuine claims: that shifts all log-odds by a constant."""
+    genuine, frauds = (np.flatnonzero(rows.classes == label) for label in (0, 1))
+    count = max(_CHEAP_CELLS // rows.table.shape[1], _GENUINE_PER_FRAUD * len(frauds))
+    if len(genuine) <= count:
+        return rows
+    kept = np.random.default_rng(seed).choice(genuine, count, replace=False)
+    return rows.take(np.sort(np.r_[kept, frauds]))
 
 
 class Growth:
@@ -40,12 +53,15 @@ class Growth:
         seed: int,
         held_out: pd.DataFrame | None = None,
     ) -> None:
-        self._rows = _data(inputs, rows.table, rows.classes)
         self._base_rate = float(rows.classes.mean())
+        rows = _thinned(rows, seed)
+        self._rows = _data(inputs, rows.table, rows.classes)
+        thinned_rate = float(rows.classes.mean())
+        self._shift = logit(self._base_rate) - logit(thinned_rate)
         self._held_out = [] if held_out is None else [_data(inputs, held_out, None)]
         options = {
             "objective": "binary:logistic",
-            "base_score": self._base_rate,
+            "base_score": thinned_rate,
             "colsample_bynode": 0.6,
             # One category against the rest: free groupings of them fit noise.
             "max_cat_to_onehot": 2 * MOST_CATEGORIES,
@@ -67,7 +83,9 @@ class Growth:
         return Trees.from_xgboost(json.loads(self._booster.save_raw("json")), self._base_rate)
 
     def held_out_log_odds(self) -> Array:
-        return np.asarray(self._booster.predict(self._held_out[0], output_margin=True))
+        return np.asarray(
+            self._booster.predict(self._held_out[0], output_margin=True) + self._shift
+        )
 
 
 def log_loss(log_odds: Array, is_fraud: Array) -> float:

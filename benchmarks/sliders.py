@@ -28,7 +28,10 @@ _STOPWATCH = """() => {
   const app = all('[data-test-script-state]')[0];
   new MutationObserver(() => hasRun = true)
     .observe(app, {attributeFilter: ['data-test-script-state']});
-  const repainted = () => hasRun && !undrawn.size
+  // A quick script can end before the page shows that it runs, so a new answer counts too.
+  const answer = () => all('[data-testid=stMarkdown]').map(text => text.textContent).join();
+  const oldAnswer = answer();
+  const repainted = () => (hasRun || answer() !== oldAnswer) && !undrawn.size
     && all('[data-test-script-state=notRunning]').length;
   window.lap = null;
   addEventListener('pointerup', () => {

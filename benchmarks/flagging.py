@@ -13,10 +13,16 @@ from engine import read_claims
 from engine.analysis import Analysis
 from engine.progress import finish
 
+_ROWS = 1_000_000
+
 
 def _time(job: str, shape: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path, out = claims_file(Path(folder), shape, 1_000_000, seed=1), Path(folder) / "out.csv"
+        path, out = Path(folder) / "sample.csv", Path(folder) / "out.csv"
+        if shape in SHAPES:
+            path = claims_file(Path(folder), shape, _ROWS, seed=2)
+        else:
+            run("-m", "engine", "sample", "--rows", _ROWS, "--out", path)
         timings = race(
             {
                 "ours": partial(
@@ -40,4 +46,6 @@ def _time(job: str, shape: str) -> None:
     report(job, scored, {"pandas and scikit-learn": 3}, memory)
 
 
-JOBS = {f"flag, 1M claims, {shape}": partial(_time, shape=shape) for shape in SHAPES}
+JOBS = {
+    f"flag, 1M claims, {shape}": partial(_time, shape=shape) for shape in (*SHAPES, "the sample")
+}

@@ -3,9 +3,6 @@
 Each command imports the engine's heavy parts itself, so that help and mistakes come back at once.
 """
 
-import atexit
-import gc
-import os
 import signal
 import subprocess
 import sys
@@ -17,6 +14,7 @@ from typer import Option
 
 from engine import __version__
 from engine.command_line import evaluate, explore, models, prepare
+from engine.command_line.process import prepare_for_a_batch
 from engine.command_line.terminal import say
 from engine.errors import InputError
 
@@ -45,7 +43,9 @@ def dashboard(
     if version:
         print(f"Claimscope {__version__}")
         raise typer.Exit
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand is not None:
+        prepare_for_a_batch()
+    else:
         package = Path(__file__).parent
         # A wheel carries the dashboard inside the package; a checkout has it alongside.
         folder = package / "dashboard" if (package / "dashboard").is_dir() else package.parent
@@ -57,13 +57,6 @@ def dashboard(
 
 
 def main() -> None:
-    # Loading the libraries makes a million objects, which are not worth walking then or at the end.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    # The matrices are small, and idle BLAS threads spin on the cores that the engine's need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # As an exception, so that a half-written file is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(commands(prog_name="claimscope", standalone_mode=False))
     except InputError as error:

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.kernels.tiles import Array
+from engine.threads import run_all, spans
 
 MOST_REASONS = 3
+_ROWS_PER_TASK = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +33,16 @@ class Scores:
 
     def reasons(self, rows: Array) -> pd.Series:
         """Built on demand: for a million claims the sentences outweigh the file."""
-        phrases = self._phrases
-        codes = self.reason_codes[rows].T.copy()
-        codes[0, codes.max(axis=0) < 0] = len(self.phrases)
-        parts = [phrases.take(pa.array(column, mask=column < 0)) for column in codes]
-        separator = pa.scalar("; ", pa.large_string())
-        return pd.Series(
-            pc.binary_join_element_wise(*parts, separator, null_handling="skip"), dtype="str"
-        )
+        phrases, separator = self._phrases, pa.scalar("; ", pa.large_string())
+
+        def sentences(span: tuple[int, int]) -> pa.Array:
+            codes = self.reason_codes[rows[slice(*span)]].T.copy()
+            codes[0, codes.max(axis=0) < 0] = len(self.phrases)
+            parts = [phrases.take(pa.array(column, mask=column < 0)) for column in codes]
+            return pc.binary_join_element_wise(*parts, separator, null_handling="skip")
+
+        chunks = run_all(sentences, spans(len(rows), _ROWS_PER_TASK))
+        return pd.Series(pa.chunked_array(chunks, pa.large_string()), dtype="str")
 
 
 class Strongest:

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.kernels.lanes import LANES
 from engine.kernels.silhouette import distance_sums
 from engine.kernels.tiles import Array, to_tiles
-from engine.threads import in_order
+from engine.threads import in_order, spans
 
 _ROWS_PER_TASK = 16 * LANES
 # Distances below this share of a row's own size have too few digits left in float32.
@@ -66,7 +66,9 @@ def _row_sizes(values: Array, n_rows: int) -> Array:
 
 def cluster_means(X: Array, clusters: Array, n_clusters: int) -> Array:
     shares = 1 / np.bincount(clusters)[clusters]
-    return np.asarray(csr_array((shares, (clusters, np.arange(len(X)))), (n_clusters, len(X))) @ X)
+    averaging = csr_array((shares, (clusters, np.arange(len(X)))), (n_clusters, len(X)))
+    # SciPy multiplies a float64 copy, so it gets a few columns at a time.
+    return np.hstack([averaging @ X[:, slice(*span)] for span in spans(X.shape[1], 32)])
 
 
 def distances_to_means(X: Array, clusters: Array) -> Array:

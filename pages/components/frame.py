@@ -33,6 +33,9 @@ def show(sections: dict[str, list[Any]]) -> None:
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=210)
     page = st.navigation(sections, expanded=True)
+    if st.session_state.get("page_title") != page.title:
+        # On another page, a widget with the same key is a new one; see `controls.mirror`.
+        st.session_state.update(page_title=page.title, drawn_in={})
     st.set_page_config(page_title=f"{page.title} · Claimscope")
     st.html(ASSETS / "style.css")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=icon)

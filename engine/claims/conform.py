@@ -106,17 +106,19 @@ def _votes(
     claims: Claims, forms: dict[str, ColumnFormat], kind: Kind, notation: str | None, is_known: bool
 ) -> Votes:
     """Of the columns that the earlier file wrote in this way, or of those that it lacked."""
-    names = [name for name in claims.columns if name not in forms]
     if is_known:
         names = [
             name
             for name, form in forms.items()
             if form.kind == kind and (notation is None or form.notation in (None, notation))
         ]
-    rows = np.arange(0, len(claims), 1 + len(claims) // _WITNESSES)
+    else:
+        names = [name for name in claims.columns if name not in forms]
+    # A mask, because taking rows by number would first copy each column whole.
+    rows = pa.array(np.arange(len(claims)) % (1 + len(claims) // _WITNESSES) == 0)
     typed = claims.machine_numbers
     return pooled_votes(
-        (Cells(n, claims.columns[n].written.take(rows)) for n in names if n not in typed), kind
+        (Cells(n, claims.columns[n].written.filter(rows)) for n in names if n not in typed), kind
     )
 
 

@@ -110,12 +110,11 @@ def _hashes(values: pd.DataFrame | pd.Series) -> pd.Series:
 def _are_alike(new: pd.DataFrame, old: pd.DataFrame, pairs: Array) -> bool:
     """Whether claims differ from their pairs, if at all, half as much as from any others."""
     others = np.random.default_rng(0).integers(len(old), size=len(pairs))
-    paired, by_chance = (
-        sum(
-            (_hashes(new[n]).to_numpy() != _hashes(old[n].take(rows)).to_numpy()).sum() for n in new
-        )
-        for rows in (pairs, others)
-    )
+    paired = by_chance = 0
+    for name, values in new.items():
+        hashes = _hashes(values).to_numpy()
+        paired += (hashes != _hashes(old[name].take(pairs)).to_numpy()).sum()
+        by_chance += (hashes != _hashes(old[name].take(others)).to_numpy()).sum()
     return bool(2 * paired <= by_chance)
 
 

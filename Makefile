@@ -25,7 +25,7 @@ clean:
 	find engine -name __pycache__ -prune -exec rm -r {} +
 
 .venv/.run: requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Claimscope needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 15) else "Claimscope needs Python 3.15 or newer: try make PYTHON=python3.15")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
 	$(BIN)/python -m pip install --quiet -r requirements.txt

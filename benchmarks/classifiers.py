@@ -4,21 +4,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from imblearn.pipeline import make_pipeline
 from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 from benchmarks.timing import LABELLED_FILES, public_analysis, race, report
 from engine.detection.pipelines.classifiers import CLASSIFIERS, SMALLEST_FOREST_LEAF
 from engine.detection.pipelines.plans import PRESETS, STEPS, Recipe
+from engine.features.dataset import Dataset
 from engine.features.encodings import PlainEncoder
 from engine.study import experiment_of
 from engine.threads import THREADS
 
 
-def independent_pipeline(recipe: Recipe, classifier: str, seed: int) -> Any:
+def fit_independently(recipe: Recipe, classifier: str, rows: Dataset, seed: int) -> Any:
     discretise, select, resample = (
         STEPS[step][name].build(seed) for step, name in vars(recipe).items()
     )
@@ -30,8 +31,10 @@ def independent_pipeline(recipe: Recipe, classifier: str, seed: int) -> Any:
         last = RandomForestClassifier(
             max_features=setting, min_weight_fraction_leaf=SMALLEST_FOREST_LEAF, random_state=seed
         )
-    steps = (discretise, select, PlainEncoder("min-max"), resample, last)
-    return make_pipeline(*filter(lambda step: step is not None, steps))
+    steps = make_pipeline(*filter(None, (discretise, select, PlainEncoder("min-max"))))
+    X, y = steps.fit_transform(rows.table, rows.classes), rows.classes
+    kept = slice(None) if resample is None else resample.fit(X, y).sample_indices_
+    return make_pipeline(steps, last.fit(X[kept], y[kept]))
 
 
 def _time(job: str, file: str) -> None:
@@ -41,8 +44,7 @@ def _time(job: str, file: str) -> None:
         return float(np.mean([roc_auc_score(experiment.scored.classes, s) for s in all_scores]))
 
     def alone(recipe: Recipe, classifier: str) -> Any:
-        pipeline = independent_pipeline(recipe, classifier, experiment.seed)
-        pipeline.fit(experiment.fitting.table, experiment.fitting.classes)
+        pipeline = fit_independently(recipe, classifier, experiment.fitting, experiment.seed)
         return pipeline.predict_proba(experiment.scored.table)[:, 1]
 
     def peer() -> float:

@@ -20,7 +20,7 @@ def numpy_scan(
     sites = Sites.gather(latitudes, longitudes)
     sizes = np.bincount(sites.of_claims)
     cases = np.bincount(sites.of_claims, is_fraud).astype(np.int64)
-    windows, n, all_cases = Windows.around(sites, sizes, _RADIUS_KM), sizes.sum(), cases.sum()
+    windows, n, all_cases = Windows.around(sites, sizes, _RADIUS_KM), sizes.sum(), int(cases.sum())
     shuffles = [
         shuffled_cases(sizes, all_cases, seed, batch) for batch in range(SHUFFLES // 64 + 1)
     ]

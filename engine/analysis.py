@@ -30,13 +30,13 @@ class Analysis(Modelling):
     new_claims: Claims | None = None  # for the Review page to score; as written, not yet read
 
     @classmethod
-    def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> "Analysis":
+    def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> Analysis:
         """The default analysis of a file."""
         bare = cls(claims=claims, roles=roles or propose_roles(claims), seed=seed)
         features = tuple(name for name in bare.offered if name not in bare.left_out)
         return replace(bare, features=features).with_default_model()
 
-    def with_default_model(self) -> "Analysis":
+    def with_default_model(self) -> Analysis:
         """With the encoding, ranking, weights and k that suit the label and the features."""
         encodings, rankers = encodings_for(self.n_classes), rankers_for(self.n_classes)
         preparation = Preparation(next(iter(encodings)), next(iter(rankers)))
@@ -51,7 +51,7 @@ class Analysis(Modelling):
         clustering = ClusterSettings(int(np.clip(n_clusters, 2, self.most_clusters)), weighting)
         return self.changed(preparation=preparation, clustering=clustering)
 
-    def changed(self, **settings: Any) -> "Analysis":
+    def changed(self, **settings: Any) -> Analysis:
         """A copy with other settings, and the rest kept valid."""
         analysis = replace(self, **settings)
         clustering = analysis.clustering
@@ -69,7 +69,7 @@ class Analysis(Modelling):
             map_settings=replace(analysis.map_settings, clusters=()),
         )
 
-    def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> "Analysis":
+    def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> Analysis:
         """With another k, `beta`, `partition` or `learned`. The last three return to BPW."""
         clustering = replace(self.clustering, n_clusters=n_clusters or self.clustering.n_clusters)
         if given := {name: value for name, value in weighting.items() if value is not None}:
@@ -79,7 +79,7 @@ class Analysis(Modelling):
             clustering = ClusterSettings(clustering.n_clusters, chosen)
         return self.changed(clustering=clustering)
 
-    def with_columns(self, include: list[str], exclude: list[str]) -> "Analysis":
+    def with_columns(self, include: list[str], exclude: list[str]) -> Analysis:
         """With the features that come from some columns added, and those from others removed."""
         added, removed = (
             {self.claims[name].name for name in names} for names in (include, exclude)
@@ -95,22 +95,22 @@ class Analysis(Modelling):
             )
         )
 
-    def with_features(self, names: Iterable[str | None]) -> "Analysis":
+    def with_features(self, names: Iterable[str | None]) -> Analysis:
         chosen = set(names)
         return self.changed(features=tuple(name for name in self.offered if name in chosen))
 
-    def with_topic_feature(self, is_used: bool) -> "Analysis":
+    def with_topic_feature(self, is_used: bool) -> Analysis:
         others = [name for name in self.features if name != self.topic_feature]
         return self.with_features([*others, self.topic_feature] if is_used else others)
 
-    def with_flagged(self, numbers: list[int]) -> "Analysis":
+    def with_flagged(self, numbers: list[int]) -> Analysis:
         """With exactly these clusters flagged, overruling the rule where it disagrees."""
         rule = replace(self.flag_rule, overrides=())
         by_rule = self.changed(flag_rule=rule).flags.clusters["flagged"]
         overrides = tuple((n, not on) for n, on in by_rule.items() if on != (n in numbers))
         return self.changed(flag_rule=replace(rule, overrides=overrides))
 
-    def recast(self, claims: Claims, roles: Roles) -> "Analysis":
+    def recast(self, claims: Claims, roles: Roles) -> Analysis:
         """The same work with other roles. A new label starts afresh."""
         fresh = Analysis.start(claims, roles, self.seed)
         fresh = replace(
@@ -133,7 +133,7 @@ class Analysis(Modelling):
             else MapSettings(),
         )
 
-    def reread(self, claims: Claims) -> "Analysis":
+    def reread(self, claims: Claims) -> Analysis:
         """The same work on a new reading of the file, if it has the same columns."""
         if list(claims.columns) != list(self.claims.columns):
             return Analysis.start(claims, seed=self.seed)

@@ -1,6 +1,6 @@
 """The `claimscope` command: the dashboard, and the batch commands.
 
-Each command imports the engine's heavy parts itself, so that help and mistakes come back at once.
+Commands import the engine's heavy parts lazily, so that help and mistakes come back at once.
 """
 
 import signal

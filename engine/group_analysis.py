@@ -74,7 +74,7 @@ class GroupAnalysis(Analysis):
     grouping: Grouping = Grouping()
 
     @classmethod
-    def of(cls, analysis: Analysis, grouping: Grouping) -> "GroupAnalysis":
+    def of(cls, analysis: Analysis, grouping: Grouping) -> GroupAnalysis:
         features = ("frequency", *(f"mean {name}" for name in grouping.amounts))
         if grouping.by_label:
             features += ("latitude", "longitude")

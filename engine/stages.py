@@ -1,12 +1,10 @@
 """Results that are remembered until a setting that they depend on changes."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
-class Stage(Generic[Value]):
+class Stage[Value]:
     """A property of an analysis, or a function of one. The value lives in the analysis's memo."""
 
     def __init__(self, compute: Callable[[Any], Value], depends_on: tuple[str, ...]) -> None:
@@ -24,5 +22,5 @@ class Stage(Generic[Value]):
         return self(analysis)
 
 
-def stage(*depends_on: str) -> Callable[[Callable[[Any], Value]], Stage[Value]]:
+def stage[Value](*depends_on: str) -> Callable[[Callable[[Any], Value]], Stage[Value]]:
     return lambda compute: Stage(compute, depends_on)

@@ -6,15 +6,11 @@ fallback threading layer aborts the process when two visitors call a kernel at o
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import NamedTuple
 
 from numba import config
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _POOL_NAME = "claimscope-pool"
@@ -39,7 +35,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_pool)
 
 
-def in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def in_order[Task, Result](
+    work: Callable[[Task], Result], tasks: Sequence[Task]
+) -> Iterator[Result]:
     """Yield `work(task)` for each task, in order, computed on the pool.
 
     Only a few tasks are queued at a time, so another visitor's work gets its turn, and a caller
@@ -49,10 +47,10 @@ def in_order(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[
     if len(tasks) < 2 or THREADS == 1 or threading.current_thread().name.startswith(_POOL_NAME):
         yield from map(work, tasks)
         return
-    yield from _on(_pool, work, tasks, 2 * THREADS)
+    yield from _pool.map(work, tasks, buffersize=2 * THREADS)
 
 
-def long_tasks(
+def long_tasks[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], workers: Workers | None = None
 ) -> Iterator[Result]:
     """As `in_order`, for tasks of seconds, which on the pool would hold up every slider.
@@ -60,32 +58,17 @@ def long_tasks(
     They run on threads of their own, or on `workers`.
     """
     if workers is not None:
-        yield from _on(workers.executor, work, tasks, workers.slots)
+        # Dask's own `map` would submit every task at once.
+        yield from Executor.map(workers.executor, work, tasks, buffersize=workers.slots)
         return
     own = ThreadPoolExecutor(THREADS)
     try:
-        yield from _on(own, work, tasks, 4 * THREADS)
+        yield from own.map(work, tasks, buffersize=2 * THREADS)
     finally:
         own.shutdown(wait=False, cancel_futures=True)
 
 
-def _on(
-    executor: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], most_queued: int
-) -> Iterator[Result]:
-    queued: deque[Future[Result]] = deque()
-    try:
-        for task in tasks:
-            queued.append(executor.submit(work, task))
-            while queued and (len(queued) > most_queued or queued[0].done()):
-                yield queued.popleft().result()
-        while queued:
-            yield queued.popleft().result()
-    finally:
-        for future in queued:
-            future.cancel()
-
-
-def run_all(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+def run_all[Task, Result](work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     return list(in_order(work, list(tasks)))
 
 

@@ -1,13 +1,11 @@
 """Tidying the text of cells, a whole column at a time."""
 
-from typing import TypeAlias
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.kernels.tiles import Array
 
-Texts: TypeAlias = pa.Array | pa.ChunkedArray
+type Texts = pa.Array | pa.ChunkedArray
 
 # Among numbers and dates. Among categories "None" and "NA" (Namibia) are real values.
 MISSING_VALUES = frozenset(

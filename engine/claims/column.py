@@ -25,10 +25,10 @@ class Column:
     unreadable: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows; also missing
 
     @classmethod
-    def unread(cls, name: str, written: pa.ChunkedArray) -> "Column":
+    def unread(cls, name: str, written: pa.ChunkedArray) -> Column:
         return cls(name, Kind.TEXT, written, as_series(written))
 
-    def without(self, numbers: Sequence[float]) -> "Column":
+    def without(self, numbers: Sequence[float]) -> Column:
         """With these numbers, which stand for "unknown", missing."""
         if self.kind != Kind.NUMBER or not numbers:
             return self

@@ -36,7 +36,7 @@ class ColumnFormat:
     is_yes_or_no: bool = False  # written as 1 and 0
 
     @classmethod
-    def of(cls, claims: Claims, name: str, kind: Kind | None = None) -> "ColumnFormat":
+    def of(cls, claims: Claims, name: str, kind: Kind | None = None) -> ColumnFormat:
         column = claims[name]
         missing = tuple(n for given, n in claims.options.missing if claims[given].name == name)
         is_yes_or_no = column.bounds == (0, 1) and column.distinct == 2

@@ -45,7 +45,7 @@ class Decision:
     def key(self) -> str:
         return self.row_key if self.is_id_reused else self.id_key or self.row_key
 
-    def revised(self, status: Status, note: str) -> "Decision":
+    def revised(self, status: Status, note: str) -> Decision:
         """A later decision on the same claim."""
         return replace(self, status=status, note=note, made_at=_now())
 

@@ -25,7 +25,7 @@ class Folder:
     others: list[str]  # files of other kinds, and links to folders
 
     @classmethod
-    def at(cls, path: Path) -> "Folder":
+    def at(cls, path: Path) -> Folder:
         for log, kind in _VERSIONED.items():
             if any(path.rglob(log)):
                 raise InputError(

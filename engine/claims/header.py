@@ -48,7 +48,7 @@ def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
     return header, header + 1 + has_units
 
 
-def _replaces(row: list[str], earlier: list[str], columns: list["_Column"], lead: int) -> bool:
+def _replaces(row: list[str], earlier: list[str], columns: list[_Column], lead: int) -> bool:
     """Whether a later row is the header, and the earlier one only a title."""
     names, earlier_names = (len(set(cells) - {""}) for cells in (row, earlier))
     if names != earlier_names:

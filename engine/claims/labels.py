@@ -65,7 +65,7 @@ class Outcome:
         """What to call a claim of the class that matters."""
         return "fraud" if len(self.classes) == 2 else self.against_the_rest().classes[1]
 
-    def against_the_rest(self) -> "Outcome":
+    def against_the_rest(self) -> Outcome:
         """Two classes: the one that matters, and all the others."""
         if self.positive is None:
             raise InputError(
@@ -77,7 +77,7 @@ class Outcome:
         codes = np.where(self.codes < 0, UNINVESTIGATED, self.codes == self.positive)
         return Outcome(self.column, ("other", self.classes[self.positive]), codes, 1, self.strays)
 
-    def require_enough(self) -> "Outcome":
+    def require_enough(self) -> Outcome:
         """Fewer claims than this cannot be split into some to learn from and some to test on."""
         second = int(np.argsort(self.counts)[-2])
         if self.counts[second] < FEWEST_PER_CLASS:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import comb
+from scipy.special import betaln
 from scipy.stats import hypergeom
 
 from engine.claims.claims import Claims
@@ -74,8 +74,8 @@ def _only_frauds(classes: Array, marked: Array, least_share: float) -> bool:
 def _predicts(codes: Array, classes: Array, threshold: float) -> bool:
     """Whether the values tell each class at `threshold` balanced accuracy, beyond any luck."""
     n_values, n_classes = codes.max() + 1, classes.max() + 1
-    counts = np.bincount(codes * n_classes + classes, minlength=n_values * n_classes)
-    counts = counts.reshape(n_values, n_classes)
+    cells = np.bincount(codes * n_classes + classes, minlength=n_values * n_classes)
+    counts = cells.reshape(n_values, n_classes)
     totals = counts.sum(axis=0)
     # A value seen once would fit any label.
     if (counts.sum(axis=1) < 2).sum() > 0.02 * len(codes) or n_values > max(2, totals.max() / 5):
@@ -85,7 +85,9 @@ def _predicts(codes: Array, classes: Array, threshold: float) -> bool:
         return False
     rarest = int(totals[totals > 0].argmin())
     called = counts[:, totals > 0][shares.argmax(axis=1) == rarest]
-    luck = hypergeom.sf(
+    # In logarithms: with a thousand values, the ways to pick some overflow.
+    luck = hypergeom.logsf(
         called[:, rarest].sum() - 1, len(codes), totals[totals > 0][rarest], called.sum()
     )
-    return bool(luck * comb(n_values, len(called)) < _BY_CHANCE)
+    ways = -np.log(n_values + 1) - betaln(n_values - len(called) + 1, len(called) + 1)
+    return bool(luck + ways < np.log(_BY_CHANCE))

@@ -38,7 +38,7 @@ class ReadOptions:
     missing: tuple[tuple[str, float], ...] = ()  # (column, a number that stands for "unknown")
 
     @classmethod
-    def given(cls, kinds: Any = (), missing: Any = (), **others: Any) -> "ReadOptions":
+    def given(cls, kinds: Any = (), missing: Any = (), **others: Any) -> ReadOptions:
         """With `kinds` and `missing` as mappings or pairs, and kinds as plain words."""
         if wrong := [kind for kind in dict(kinds).values() if kind not in list(Kind)]:
             raise InputError(f'"{wrong[0]}" is not a kind: choose from {", ".join(Kind)}.')

@@ -41,7 +41,7 @@ class Roles:
             self.date,
         )
 
-    def labelled(self, label: str | None, positive: str | None = None) -> "Roles":
+    def labelled(self, label: str | None, positive: str | None = None) -> Roles:
         """With another label, which then plays no other part."""
         others = {role: name for role, name in vars(self).items() if name != label}
         return Roles(**others | {"label": label, "positive": positive})

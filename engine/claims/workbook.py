@@ -16,6 +16,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+lazy import openpyxl
 
 from engine.claims.grid import Grid, grid_from_rows
 from engine.claims.header import HEAD_ROWS
@@ -82,7 +83,6 @@ def _zero_padded_columns(content: bytes, sheet_name: str) -> dict[int, int]:
     styles = zipfile.Path(stream, "xl/styles.xml")
     if not styles.exists() or not re.search(rb'formatCode="00+"', styles.read_bytes()):
         return {}
-    import openpyxl  # slow to load, and seldom needed
 
     sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True)[sheet_name]
     return {

@@ -6,7 +6,7 @@ A fit, the paper's sweep and the heatmap all come through here.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.utils import assert_all_finite
@@ -18,8 +18,6 @@ from engine.kernels.lloyd import Runs, converge, move_centres, needs_double_prec
 from engine.kernels.seeding import seed_plus_plus, seed_randomly
 from engine.kernels.tiles import Array, Tiles, aligned_zeros, to_tiles
 from engine.threads import in_order, run_all, shares, spans
-
-Summary = TypeVar("Summary")
 
 # Planes that share a pass: enough to hide the memory traffic, few enough to stay in the L1 cache.
 _PLANES_PER_PASS = 32
@@ -108,7 +106,7 @@ class Batch:
         n_runs, n_clusters, _ = self.runs.centres.shape
         return count_classes(self.runs.membership.masks, n_runs, n_clusters, class_masks)
 
-    def assign(self, points: Points) -> "Batch":
+    def assign(self, points: Points) -> Batch:
         """The same centres applied to other points, which must share this batch's origin."""
         tiles = points.tiles if self.tiles.values.itemsize == 4 else points.precise_tiles
         return assign_to_centres(tiles, self.runs.weights, self.runs.centres)
@@ -119,7 +117,7 @@ def assign_to_centres(tiles: Tiles, weights: Array, centres: Array) -> Batch:
     return _finish(tiles, start_runs(tiles, weights, centres, max_iter=0, tol=0.0))
 
 
-def run_batches(
+def run_batches[Summary](
     points: Points, weights: Array, restarts: Restarts, summarise: Callable[[Batch], Summary]
 ) -> Iterator[Summary]:
     """Run every restart of every row of (sets, columns) `weights`, set by set.

@@ -8,24 +8,23 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin_min
+lazy from fastcluster import linkage_vector
+lazy from scipy.cluster.hierarchy import fcluster
+lazy from sklearn.cluster import DBSCAN, OPTICS, Birch
+lazy from sklearn.neighbors import NearestNeighbors
 
 from engine.kernels.tiles import Array
 
 MOST_DENSE_CLUSTERS = 31
 _CORE_NEIGHBOURS = 10
 
-# The libraries are imported where they are used: most analyses never ask for them.
-
 
 def ward(X: Array, n_clusters: int) -> Array:
-    from fastcluster import linkage_vector
-    from scipy.cluster.hierarchy import fcluster
 
     return np.asarray(fcluster(linkage_vector(X, "ward"), n_clusters, "maxclust") - 1)
 
 
 def birch(X: Array, n_clusters: int, threshold: float) -> Array:
-    from sklearn.cluster import Birch
 
     with warnings.catch_warnings():
         # Finding fewer groups than asked for is a result, and shows in the count of clusters.
@@ -34,13 +33,11 @@ def birch(X: Array, n_clusters: int, threshold: float) -> Array:
 
 
 def dbscan(X: Array, radius: float) -> Array:
-    from sklearn.cluster import DBSCAN
 
     return np.asarray(DBSCAN(radius, min_samples=_core_size(X), algorithm="brute").fit_predict(X))
 
 
 def optics(X: Array, steepness: float) -> Array:
-    from sklearn.cluster import OPTICS
 
     # Equal rows are at distance 0, which OPTICS divides by.
     with np.errstate(divide="ignore"):
@@ -55,7 +52,6 @@ def _core_size(X: Array) -> int:
 
 def usual_radius(X: Array) -> float:
     """The distance within which three claims in four have enough neighbours to be a core."""
-    from sklearn.neighbors import NearestNeighbors
 
     distances = (
         NearestNeighbors(n_neighbors=_core_size(X), algorithm="brute").fit(X).kneighbors(X)[0]

@@ -58,7 +58,7 @@ class CosineClusters:
     n_iter: int
 
     @classmethod
-    def grow(cls, X: csr_array, seeds: Array, max_iter: int, tol: float) -> "CosineClusters":
+    def grow(cls, X: csr_array, seeds: Array, max_iter: int, tol: float) -> CosineClusters:
         """From some of the unit rows `X`, none empty, until at most a share `tol` of them moves."""
         rows, shape = sparse_rows(X), (X.shape[1], len(seeds))
         sums, rounded, squares = np.zeros(shape), np.zeros(shape, np.float32), np.zeros(len(seeds))

@@ -10,6 +10,14 @@ from engine.command_line.options import Clusters, Exclude, Include, Out
 from engine.command_line.scheduler import Scheduler, workers_at
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
+lazy from engine.clustering.methods import METHODS
+lazy from engine.comparison import arena_of, entrants
+lazy from engine.detection.pipelines.plans import STEPS, plan_of
+lazy from engine.evaluation.metrics import metrics_for
+lazy from engine.evaluation.standings import Standings
+lazy from engine.output.bands import export_bands
+lazy from engine.output.tables import Export, check_destination
+lazy from engine.study import run_study, triage_of
 
 
 @takes_source
@@ -20,11 +28,6 @@ def compare(
     clusters: Clusters = None,
 ) -> None:
     """Write a row per clustering method, measured on the same held-out claims."""
-    from engine.clustering.methods import METHODS
-    from engine.comparison import arena_of, entrants
-    from engine.evaluation.metrics import metrics_for
-    from engine.evaluation.standings import Standings
-    from engine.output.tables import Export, check_destination
 
     check_destination(out, source.file)
     field = entrants(method or list(METHODS), {})
@@ -61,10 +64,6 @@ def experiment(
     classifier: Annotated[list[str] | None, _step("knn, logistic, cart, forest or xgboost")] = None,
 ) -> None:
     """Write a row per pipeline of steps and a classifier, measured on held-out claims."""
-    from engine.detection.pipelines.plans import STEPS, plan_of
-    from engine.output.bands import export_bands
-    from engine.output.tables import Export, check_destination
-    from engine.study import run_study, triage_of
 
     check_destination(out, source.file)
     if bands is not None:

@@ -9,6 +9,12 @@ from typer import Option
 from engine.command_line.options import Beta, Clusters, Exclude, Include, Out, Partition
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
+lazy from engine.geo.areas import MapSettings
+lazy from engine.output.hotspots import find_hotspots, to_geojson
+lazy from engine.output.narratives import find_narratives
+lazy from engine.output.results import Results, flagged_totals
+lazy from engine.output.survey import survey_of
+lazy from engine.output.tables import FORMATS, Export, check_destination, format_of, whole_file
 
 
 @takes_source
@@ -23,12 +29,10 @@ def flag(
     exclude: Exclude = None,
 ) -> None:
     """Write the flagged claims, riskiest first. Without --label, the unusual ones."""
-    from engine.output.tables import check_destination, format_of, whole_file
 
     check_destination(out, source.file)
     analysis = source.analysis().with_columns(include or [], exclude or [])
     analysis = analysis.with_clustering(n_clusters=clusters, beta=beta, partition=partition)
-    from engine.output.results import Results, flagged_totals
 
     results = Results(analysis, follow("Scoring claims", analysis.score_claims()))
     with status("Writing"), whole_file(out) as stream:
@@ -53,10 +57,6 @@ def hotspots(
     radius: Annotated[float, Option(min=0, help="The largest hotspot's radius, in km.")] = 100,
 ) -> None:
     """Write a row per area, with its fraud rate tested against chance."""
-    from engine.geo.areas import MapSettings
-    from engine.output.hotspots import find_hotspots, to_geojson
-    from engine.output.survey import survey_of
-    from engine.output.tables import FORMATS, Export, check_destination, whole_file
 
     check_destination(out, source.file, formats=(*FORMATS, "geojson"))
     analysis = source.analysis().changed(map_settings=MapSettings(areas, resolution, radius))
@@ -86,8 +86,6 @@ def narratives(
     ] = None,
 ) -> None:
     """Write every claim with the topic of its description."""
-    from engine.output.narratives import find_narratives
-    from engine.output.tables import check_destination
 
     check_destination(out, source.file)
     if copies is not None:

@@ -11,6 +11,15 @@ from engine.command_line.source import File, Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
 from engine.errors import InputError
 from engine.wording import counted
+lazy from engine.detection.rankers.choice import RANKER_TITLES
+lazy from engine.detection.workload import ReviewSettings
+lazy from engine.output.decision_log import all_decisions
+lazy from engine.output.model_file import save_model
+lazy from engine.output.parts import score_files
+lazy from engine.output.report import report_html
+lazy from engine.output.tables import check_destination, whole_file
+lazy from engine.review.fitting import fit_model
+lazy from engine.review.queue import score_batch
 
 
 @takes_source
@@ -32,13 +41,6 @@ def fit(
     exclude: Exclude = None,
 ) -> None:
     """Learn from past claims, say how well that would have worked, and save the model."""
-    from engine.detection.rankers.choice import RANKER_TITLES
-    from engine.detection.workload import ReviewSettings
-    from engine.output.decision_log import all_decisions
-    from engine.output.model_file import save_model
-    from engine.output.tables import check_destination
-    from engine.review.fitting import fit_model
-    from engine.review.queue import score_batch
 
     check_destination(model, source.file, formats=None)
     if report is not None:
@@ -58,9 +60,6 @@ def fit(
     say(fitted.backtest.sentence(analysis.review, fitted.model.origin.noun).replace("**", ""))
     say(f"{fitted.backtest.method} {fitted.decisions_sentence}".strip())
     if report is not None:
-        from engine.output.report import report_html
-        from engine.output.tables import whole_file
-
         batch = follow("Scoring", score_batch(analysis, fitted, made))
         with status("Writing the report"), whole_file(report) as stream:
             stream.write(report_html(analysis, fitted, batch, made))
@@ -77,8 +76,6 @@ def score(
 
     FILE may be a folder of CSV or Parquet parts, which are scored one at a time.
     """
-    from engine.output.parts import score_files
-    from engine.output.tables import check_destination
 
     check_destination(out, source.file, model)
     with workers_at(scheduler) as workers:

@@ -11,14 +11,15 @@ from typer import Option
 from engine.command_line.options import Out, Seed
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import printable, say, status
+lazy from engine.claims.sample import sample_claims
+lazy from engine.output.profile import file_profile
+lazy from engine.output.tables import Export, check_destination
 
 
 def sample(
     out: Out, rows: Annotated[int, Option(help="How many claims.")] = 20_000, seed: Seed = 0
 ) -> None:
     """Write synthetic claims."""
-    from engine.claims.sample import sample_claims
-    from engine.output.tables import Export, check_destination
 
     check_destination(out)
     with status("Writing"):
@@ -32,7 +33,6 @@ def inspect(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how a file is read: its rows, its columns' kinds, and what is left out."""
-    from engine.output.profile import file_profile
 
     profile = file_profile(source.analysis(guess_label=True))
     if as_json:

@@ -4,15 +4,13 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from engine import __version__
 from engine.errors import InputError
-
-if TYPE_CHECKING:
-    from engine.threads import Workers
+lazy from engine.threads import Workers
 
 Scheduler = Annotated[
     str | None,
@@ -22,11 +20,10 @@ _PATIENCE_SECONDS = 15
 
 
 @contextmanager
-def workers_at(address: str | None) -> Iterator["Workers | None"]:
+def workers_at(address: str | None) -> Iterator[Workers | None]:
     if address is None:
         yield None
         return
-    from engine.threads import Workers
 
     try:
         from distributed import Client, KilledWorker

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,9 +15,9 @@ from engine.claims.options import ReadOptions
 from engine.command_line.options import Seed
 from engine.command_line.terminal import status
 from engine.errors import InputError
-
-if TYPE_CHECKING:
-    from engine.analysis import Analysis
+lazy from engine.analysis import Analysis
+lazy from engine.claims.reader import read_cells, type_columns
+lazy from engine.claims.roles import propose_roles, with_named_roles
 
 
 def _reading(help_text: str) -> Any:
@@ -53,15 +53,13 @@ class Source(File):
     )
     role: Annotated[list[str] | None, _reading("ROLE=COLUMN, such as claim_id=Ref.")] = None
 
-    def labelled_analysis(self) -> "Analysis":
+    def labelled_analysis(self) -> Analysis:
         if self.label is None:
             raise InputError("This command learns from a label: name its column with --label.")
         return self.analysis()
 
-    def analysis(self, guess_label: bool = False) -> "Analysis":
+    def analysis(self, guess_label: bool = False) -> Analysis:
         """The file's default analysis."""
-        from engine.claims.reader import read_cells, type_columns
-        from engine.claims.roles import propose_roles, with_named_roles
 
         try:
             missing = {name: float(number) for name, number in _pairs(self.missing, "--missing")}
@@ -72,7 +70,6 @@ class Source(File):
         with status("Reading"), ThreadPoolExecutor(1) as loader:
             loader.submit(import_module, "engine.analysis")
             claims = type_columns(read_cells(self.file, options))
-        from engine.analysis import Analysis
 
         roles = with_named_roles(propose_roles(claims), claims, _pairs(self.role, "--role"))
         label = roles.label if guess_label else None

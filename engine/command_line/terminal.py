@@ -3,24 +3,21 @@
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from rich.console import Console
 from rich.progress import Progress
 
 from engine.progress import Step, finish
-
-if TYPE_CHECKING:
-    from engine.analysis import Analysis
-
-Result = TypeVar("Result")
+lazy from engine.analysis import Analysis
+lazy from engine.claims.roles import propose_label
 
 
 def status(title: str) -> Any:
     return Console(stderr=True).status(title)
 
 
-def follow(title: str, steps: Iterator[Step[Result]]) -> Result:
+def follow[Result](title: str, steps: Iterator[Step[Result]]) -> Result:
     with Progress(
         console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     ) as bar:
@@ -42,8 +39,7 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def warn(analysis: "Analysis") -> None:
-    from engine.claims.roles import propose_label
+def warn(analysis: Analysis) -> None:
 
     for finding in analysis.findings:
         if finding.serious:

@@ -42,7 +42,7 @@ class RiskModel:
         preparation: Preparation,
         settings: ClusterSettings,
         seed: int,
-    ) -> "RiskModel":
+    ) -> RiskModel:
         training = Training(rows, seed)
         space = FeatureSpace.fit(training, preparation)
         clusters = ClusterModel.fit(space, settings)

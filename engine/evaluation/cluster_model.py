@@ -36,7 +36,7 @@ class ClusterModel:
     training_clusters: Array  # of the rows of `space.training_matrix`
 
     @classmethod
-    def fit(cls, space: FeatureSpace, settings: ClusterSettings) -> "ClusterModel":
+    def fit(cls, space: FeatureSpace, settings: ClusterSettings) -> ClusterModel:
         rows, seed, matrix = space.training.fitted, space.training.seed, space.training_matrix
         method = METHODS[settings.method]
         check_cluster_count(settings.n_clusters, len(rows))
@@ -90,7 +90,7 @@ class ClusterModel:
     def assign(self, table: pd.DataFrame) -> Array:
         return np.concatenate(self.space.map(self.predict, table))
 
-    def as_centres(self) -> "Centres":
+    def as_centres(self) -> Centres:
         """For BPW K-means."""
         return Centres(
             self.space.encoders,

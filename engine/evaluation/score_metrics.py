@@ -77,7 +77,7 @@ class Ranking:
         value, (counts, resampled) = self.value(measure), self._banded
         return Estimate.from_resamples(value, value + measure(resampled) - measure(counts))
 
-    def gain_over(self, other: "Ranking", measure: Measure) -> Estimate:
+    def gain_over(self, other: Ranking, measure: Measure) -> Estimate:
         """By a paired bootstrap: `other` scores the same claims."""
         cells = count_table(self._bands * _BANDS + other._bands, self.is_fraud, _BANDS**2, 2)
         counts = cells.reshape(_BANDS, _BANDS, 2)

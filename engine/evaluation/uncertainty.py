@@ -20,12 +20,12 @@ class Estimate:
     high: float
 
     @classmethod
-    def from_resamples(cls, value: float, resamples: Array) -> "Estimate":
+    def from_resamples(cls, value: float, resamples: Array) -> Estimate:
         low, high = np.quantile(resamples, [0.025, 0.975])
         return cls(float(value), float(min(low, value)), float(max(high, value)))
 
     @classmethod
-    def of_rate(cls, successes: float, trials: float) -> "Estimate":
+    def of_rate(cls, successes: float, trials: float) -> Estimate:
         low, high = exact_interval(np.array(successes), np.array(trials))
         return cls(float(successes / trials), float(low), float(high))
 

@@ -23,7 +23,7 @@ class Contest:
     @classmethod
     def between(
         cls, first: ClusterModel, second: ClusterModel, X: Array, classes: Array
-    ) -> "Contest":
+    ) -> Contest:
         return cls.of(first, second, first.predict(X), second.predict(X), classes)
 
     @classmethod
@@ -34,7 +34,7 @@ class Contest:
         in_first: Array,
         in_second: Array,
         classes: Array,
-    ) -> "Contest":
+    ) -> Contest:
         """From the held-out claims' clusters under each model."""
         n_classes = first.space.training.rows.n_classes
         pairs = in_first * second.n_clusters + in_second
@@ -68,7 +68,7 @@ class Verdict:
     baseline: float
 
     @classmethod
-    def of(cls, contests: Sequence[Contest], metric_name: str, seed: int) -> "Verdict":
+    def of(cls, contests: Sequence[Contest], metric_name: str, seed: int) -> Verdict:
         """The mean over contests between a clustering and plain K-means, each on its own claims."""
         metric = METRICS[metric_name]
         (ours, plain), resampled = resampled_scores(contests, metric, seed)

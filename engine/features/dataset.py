@@ -25,12 +25,12 @@ class Dataset:
         """A mask of the rows to learn from: those with a label, or all if there is no label."""
         return (self.classes >= 0) | (self.n_classes == 0)
 
-    def take(self, rows: Array) -> "Dataset":
+    def take(self, rows: Array) -> Dataset:
         """The rows with these numbers, or under this mask."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Dataset(self.table.take(rows), self.classes[rows], self.n_classes, self.groups[rows])
 
-    def sample(self, limit: int, seed: int) -> "Dataset":
+    def sample(self, limit: int, seed: int) -> Dataset:
         return self if len(self) <= limit else self.take(sample_rows(self.classes, limit, seed))
 
     def splits(self, count: int, seed: int) -> list[tuple[Array, Array]]:

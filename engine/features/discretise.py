@@ -9,6 +9,7 @@ from scipy.special import xlogy
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from engine.features.levels import is_categorical
+from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 
 
@@ -17,8 +18,7 @@ def mdlp_cuts(values: Array, classes: Array) -> Array:
     known = ~np.isnan(values)
     distinct, places = np.unique(values[known], return_inverse=True)
     n_classes = classes.max() + 1
-    counts = np.bincount(places * n_classes + classes[known], minlength=len(distinct) * n_classes)
-    counts = counts.reshape(-1, n_classes)
+    counts = count_table(places, classes[known], len(distinct), n_classes)
     found, waiting = [], [(0, len(distinct))]
     while waiting:
         first, stop = waiting.pop()

@@ -38,7 +38,7 @@ class Levels:
     exact: bool = False  # each range holds one value, its top
 
     @classmethod
-    def fit(cls, values: pd.Series, rows: Array | slice = slice(None)) -> "Levels":
+    def fit(cls, values: pd.Series, rows: Array | slice = slice(None)) -> Levels:
         """The ranges come from `rows`."""
         name = str(values.name)
         if is_categorical(values):

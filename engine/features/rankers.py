@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import entr
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.inspection import permutation_importance
 
 from engine.features.levels import Levels, is_categorical
 from engine.features.neighbours import Neighbours
@@ -32,8 +34,6 @@ def _forest_inputs(training: Training) -> Array:
 
 
 def _forest(inputs: Array, classes: Array, seed: int) -> Any:
-    # Imported here: it takes a third of a second, and most analyses never ask for a forest.
-    from sklearn.ensemble import RandomForestClassifier
 
     forest = RandomForestClassifier(min_samples_leaf=3, n_jobs=THREADS, random_state=seed)
     # Predictions are added up in the order in which threads finish, so predict on one.
@@ -46,7 +46,6 @@ def forest_impurity(training: Training) -> Array:
 
 
 def forest_permutation(training: Training) -> Array:
-    from sklearn.inspection import permutation_importance
 
     def minus_squared_error(forest: Any, inputs: Array, classes: Array) -> float:
         errors = forest.predict_proba(inputs) - (classes[:, None] == forest.classes_)

@@ -34,7 +34,7 @@ class Schema:
         claims: Claims,
         features: Mapping[str, Feature],
         table: pd.DataFrame,
-    ) -> "Schema":
+    ) -> Schema:
         """`table` has the values of `features`."""
         needed = {
             name: ColumnFormat.of(claims, name) for f in features.values() for name in f.columns

@@ -43,7 +43,7 @@ class Scorecard:
     cross_fitted: Array
 
     @classmethod
-    def fit(cls, training: Dataset, fitted_rows: Array, seed: int) -> "Scorecard":
+    def fit(cls, training: Dataset, fitted_rows: Array, seed: int) -> Scorecard:
         """Evidence comes from every row; ranges and coefficients from the fitted ones."""
         folds = assign_folds(training.classes, training.groups, _FOLDS, seed)
         cells, fitted_folds = (folds * 2 + training.classes).astype(np.int32), folds[fitted_rows]

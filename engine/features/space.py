@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,8 +20,6 @@ from engine.features.rankers import RANKERS, rankers_for
 from engine.features.training import Training
 from engine.kernels.tiles import Array
 from engine.threads import run_all, spans
-
-Result = TypeVar("Result")
 
 _MOST_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 2_000_000
 
@@ -61,7 +58,7 @@ class FeatureSpace:
     training_matrix: Array  # (fitted rows, columns); cross-fitted where the encoding uses the label
 
     @classmethod
-    def fit(cls, training: Training, preparation: Preparation) -> "FeatureSpace":
+    def fit(cls, training: Training, preparation: Preparation) -> FeatureSpace:
         table, encoding = training.fitted.table, ENCODINGS[preparation.encoding]
         ranking = _rank(training, preparation.ranking, preparation.own_order)
         encoders: dict[str, Encoder] = {}
@@ -84,7 +81,7 @@ class FeatureSpace:
     def transform(self, table: pd.DataFrame) -> Array:
         return encode_table(self.encoders, table)
 
-    def map(self, work: Callable[[Array], Result], table: pd.DataFrame) -> list[Result]:
+    def map[Result](self, work: Callable[[Array], Result], table: pd.DataFrame) -> list[Result]:
         """`work` on the matrix of each run of rows, so that the whole is never in memory."""
         rows = max(1, min(_MOST_ROWS_PER_TASK, _CELLS_PER_TASK // int(self.widths.sum())))
         return run_all(

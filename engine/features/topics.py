@@ -75,7 +75,7 @@ class Corpus:
     vectors: csr_array  # theirs
 
     @classmethod
-    def of(cls, column: Column) -> "Corpus":
+    def of(cls, column: Column) -> Corpus:
         words = every_word = WordCounts.of(column.written)
         rows = np.flatnonzero(np.diff(words.counts.indptr)[words.of_claims])
         if not len(rows):

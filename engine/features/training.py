@@ -41,12 +41,12 @@ class Training:
     def scorecard(self) -> Scorecard:
         return Scorecard.fit(self.rows, self.fitted_rows, self.seed)
 
-    def sample(self, limit: int | None) -> "Training":
+    def sample(self, limit: int | None) -> Training:
         if limit is None or len(self.rows) <= limit:
             return self
         return Training(self.rows.sample(limit, self.seed), self.seed)
 
-    def on_every_row(self) -> "Training":
+    def on_every_row(self) -> Training:
         return replace(self, given_rows=np.arange(len(self.rows)))
 
 

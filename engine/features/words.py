@@ -69,7 +69,7 @@ class WordCounts:
     of_claims: Array  # each claim's row
 
     @classmethod
-    def of(cls, texts: Texts, terms: list[str] | None = None) -> "WordCounts":
+    def of(cls, texts: Texts, terms: list[str] | None = None) -> WordCounts:
         """Over the given terms, or over all that occur."""
         different, of_claims = distinct_texts(texts)
         # A million texts are made of few different pieces, so the slow steps see only those.
@@ -87,7 +87,7 @@ class WordCounts:
         """How many claims use each term."""
         return np.asarray(np.bincount(self.of_claims) @ self.counts.sign(), np.int64)
 
-    def without_single_uses(self) -> "WordCounts":
+    def without_single_uses(self) -> WordCounts:
         """A word that one claim uses links no two, unless dropping it would empty that text."""
         is_kept = self.claims_by_term > 1
         is_kept[self.counts[self.counts @ is_kept == 0].indices] = True

@@ -32,7 +32,7 @@ class Sites:
     of_claims: Array
 
     @classmethod
-    def gather(cls, latitudes: Array, longitudes: Array) -> "Sites":
+    def gather(cls, latitudes: Array, longitudes: Array) -> Sites:
         points = to_space(latitudes, longitudes)
         sites, distinct = pd.factorize(latitudes + 1j * longitudes, sort=len(latitudes) < 100_000)
         sample = points[:: 1 + len(points) // 20_000]
@@ -59,7 +59,7 @@ class Windows:
     chords: Array
 
     @classmethod
-    def around(cls, sites: Sites, sizes: Array, largest_radius_km: float) -> "Windows":
+    def around(cls, sites: Sites, sizes: Array, largest_radius_km: float) -> Windows:
         points = to_space(sites.latitudes, sites.longitudes)
 
         def grow(span: tuple[int, int]) -> tuple[Array, Array, Array]:
@@ -108,10 +108,10 @@ def scan(
 
     def shuffle(batch: int) -> Array:
         dealt = aligned_zeros((n_sites, LANES), np.float32)
-        dealt[:] = shuffled_cases(sizes, cases.sum(), seed, batch).T
+        dealt[:] = shuffled_cases(sizes, int(cases.sum()), seed, batch).T
         highest, work = np.zeros(LANES), aligned_zeros((2, LANES), np.float32)
         highest_ratios(
-            windows.starts, windows.members, sizes, dealt, cases.sum(), x_log_x, highest, work
+            windows.starts, windows.members, sizes, dealt, int(cases.sum()), x_log_x, highest, work
         )
         return highest
 

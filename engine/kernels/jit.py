@@ -1,11 +1,9 @@
 """The ways in which kernels are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math: sums keep their order, and NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
@@ -18,16 +16,16 @@ _INLINED: dict[str, Any] = _UNCOUNTED | {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point, which may allocate arrays."""
     return cast(Function, njit(**_OPTIONS)(function))
 
 
-def hot_loop(function: Function) -> Function:
+def hot_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile without reference counting, which can double the time. It may not allocate."""
     return cast(Function, njit(**_UNCOUNTED)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a step of a hot loop into its caller, so that lanes stay in registers."""
     return cast(Function, njit(**_INLINED)(function))

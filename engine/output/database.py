@@ -41,10 +41,19 @@ def _path() -> Path:
     return home() / "workspace.sqlite"
 
 
+def _is_there() -> bool:
+    """`Path.exists` would also say no for a folder that cannot be read."""
+    try:
+        _path().stat()
+    except FileNotFoundError:
+        return False
+    return True
+
+
 def read(query: str, *values: object) -> list[tuple[object, ...]]:
     """No rows while nothing has been stored. Reading creates nothing."""
     with _explained():
-        if not _path().exists():
+        if not _is_there():
             _check_nothing_saved()
             return []
         with closing(_connect()) as database:
@@ -56,7 +65,7 @@ def read(query: str, *values: object) -> list[tuple[object, ...]]:
 def transaction() -> Iterator[sqlite3.Connection]:
     """The only writer until it ends. All of it is stored, or none."""
     with _explained():
-        if not _path().exists():
+        if not _is_there():
             _check_nothing_saved()
             home().mkdir(0o700, parents=True, exist_ok=True)
             _path().touch(0o600)
@@ -76,7 +85,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
 
 
 def _connect() -> sqlite3.Connection:
-    database = sqlite3.connect(_path(), _PATIENCE_SECONDS, isolation_level=None)
+    database = sqlite3.connect(_path(), timeout=_PATIENCE_SECONDS, isolation_level=None)
     database.execute("PRAGMA secure_delete = ON")
     return database
 

@@ -6,7 +6,7 @@ needs a new version with a migration; tests/stored holds files of each version.
 
 import hashlib
 import json
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,6 @@ from engine import __version__
 from engine.claims.column import Column
 from engine.errors import InputError
 from engine.evaluation.cluster_model import Centres, ClusterModel
-
-Content = TypeVar("Content")
 
 VERSION = 1
 
@@ -59,7 +57,7 @@ def to_json(name: str, content: Any) -> bytes:
     return _compact(head).removesuffix(b"}") + b',"content":' + body + b"}"
 
 
-def from_json(name: str, kind: type[Content], text: bytes | str, source: str) -> Content:
+def from_json[Content](name: str, kind: type[Content], text: bytes | str, source: str) -> Content:
     """`source` names the file in a message."""
     try:
         document = json.loads(text)

@@ -49,7 +49,7 @@ def class_columns(analysis: Analysis) -> list[str]:
     ]
 
 
-def find_narratives(analysis: Analysis) -> Iterator[Step["Narratives"]]:
+def find_narratives(analysis: Analysis) -> Iterator[Step[Narratives]]:
     words = analysis.corpus.words
     yield Step(0.5)
     yield Step(1.0, Narratives(analysis, analysis.topics.assign(words)))

@@ -23,7 +23,7 @@ class Drift:
     counts: dict[str, Array]  # by feature: the new claims at each level, and last at unseen ones
 
     @classmethod
-    def of(cls, model: Model, table: pd.DataFrame) -> "Drift":
+    def of(cls, model: Model, table: pd.DataFrame) -> Drift:
         counts = {
             name: np.bincount(past.levels.codes(table[name]), minlength=len(past.levels) + 1)
             for name, past in model.past.items()

@@ -2,14 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from engine.analysis import Analysis
 from engine.progress import Step
-
-Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.4
 _STOP_SECONDS = 2
@@ -17,7 +15,7 @@ _STOP_SECONDS = 2
 _PATIENCE_SECONDS = 0.15
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     def __init__(
         self,
         steps: Iterator[Step[Result]],
@@ -85,7 +83,7 @@ def drop_all_of(analysis: Analysis) -> None:
             drop(name)
 
 
-def ensure(
+def ensure[Result](
     name: str,
     analysis: Analysis,
     depends_on: tuple[str, ...],
@@ -100,7 +98,7 @@ def ensure(
     return job
 
 
-def watch(
+def watch[Result](
     job: Job[Result], title: str, draw: Callable[[Result], None], partial: bool = True
 ) -> None:
     """Draw a job's result, and while it runs its progress and what it has so far."""
@@ -121,7 +119,7 @@ def watch(
     refresh()
 
 
-def result(job: Job[Result], title: str) -> Result:
+def result[Result](job: Job[Result], title: str) -> Result:
     """What a job has made. Until then the page ends here, with its progress."""
     if job.running or job.failure is not None or job.latest.result is None:
         watch(job, title, lambda _result: None)

@@ -15,6 +15,7 @@ from engine.detection.pipelines.classifiers import (
     WeightedNeighbours,
 )
 from engine.detection.pipelines.fence import FenceSampler
+from engine.detection.pipelines.samplers import RandomSampler
 from engine.evaluation.score_metrics import (
     Ranking,
     area_under_roc,
@@ -109,11 +110,20 @@ def test_the_fence_drops_only_far_rows_of_the_majority_and_then_balances(method)
     X[:450, 0] += 6
     X[[5, 6, 990], 1] += 12
     y = (np.arange(1000) >= 900).astype(np.int64)
-    sampler = FenceSampler(method)
-    _, balanced = sampler.fit_resample(X, y)
+    sampler = FenceSampler(method).fit(X, y)
+    balanced = y[sampler.sample_indices_]
     assert sampler.n_outliers_ == 2
     assert np.bincount(balanced).tolist() == [100, 100]
     assert {5, 6, 990} & set(sampler.sample_indices_) == {990}
+
+
+def test_random_samplers_balance_the_classes():
+    y = (np.arange(100) % 10 == 0).astype(np.int64)
+    over, under = (RandomSampler(up).fit(y[:, None], y).sample_indices_ for up in (True, False))
+    assert np.bincount(y[over]).tolist() == [90, 90]
+    assert set(over) == set(range(100))
+    assert np.bincount(y[under]).tolist() == [10, 10]
+    assert len(set(under)) == 20
 
 
 def test_weighted_neighbours_vote_as_scikit_learn_does_on_repeated_rows():

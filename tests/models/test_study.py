@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.classifiers import independent_pipeline
+from benchmarks.classifiers import fit_independently
 from engine.claims.sample import sample_claims
 from engine.detection.pipelines.classifiers import CLASSIFIERS
 from engine.detection.pipelines.experiment import Experiment
@@ -49,8 +49,7 @@ def test_the_three_sides_share_no_claim_and_no_twin(sample):
 def test_shared_steps_give_what_independent_pipelines_give(analysis):
     experiment = experiment_of(analysis)
     for run in experiment.run(Plan(EVERY_STEP.recipes, ("logistic",))):
-        pipeline = independent_pipeline(run.recipe, "logistic", 0)
-        pipeline.fit(experiment.fitting.table, experiment.fitting.classes)
+        pipeline = fit_independently(run.recipe, "logistic", experiment.fitting, 0)
         alone = pipeline.predict_proba(experiment.scored.table)[:, 1]
         assert run.scores == pytest.approx(alone, abs=0.01)
 

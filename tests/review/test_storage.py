@@ -45,6 +45,13 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def test_a_workspace_that_cannot_be_read_does_not_look_empty(home):
+    # A loop stops the superuser too, as permissions would not.
+    home.symlink_to(home)
+    with pytest.raises(InputError, match="Cannot use the workspace"):
+        saved_analyses()
+
+
 def test_a_saved_model_scores_alike_in_a_new_process(fit, new, tmp_path):
     save_model(fit.model, model := tmp_path / "model.json")
     new.to_csv(path := tmp_path / "new.csv", index=False)

@@ -32,7 +32,7 @@ class Experiment:
     seed: int
 
     @classmethod
-    def on(cls, claims: Dataset, held_out: Array, seed: int) -> "Experiment":
+    def on(cls, claims: Dataset, held_out: Array, seed: int) -> Experiment:
         labelled = np.flatnonzero(claims.usable)
         width = sum(
             min(MOST_INDICATORS, len(values.cat.categories)) if is_categorical(values) else 1

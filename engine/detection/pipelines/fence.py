@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from imblearn.under_sampling import RandomUnderSampler
 from sklearn.base import BaseEstimator
 
 from engine.claims.splits import sample_rows
 from engine.clustering.fuzzy_cmeans import FuzzyCMeans
 from engine.clustering.methods import MOST_FITTING_ROWS
+from engine.detection.pipelines.samplers import RandomSampler
 from engine.kernels.tiles import Array
 
 PAPER_MULTIPLIER = 3.0
@@ -43,19 +43,19 @@ class Fences:
 class FenceSampler(BaseEstimator):
     """Drops the majority's rows beyond the upper fence, then undersamples to 1:1.
 
-    As in imbalanced-learn, `sample_indices_` has the rows kept. `n_outliers_` counts the dropped.
+    `sample_indices_` has the rows kept. `n_outliers_` counts those beyond the fence.
     """
 
     def __init__(self, method: type[FuzzyCMeans], random_state: int = 0) -> None:
         self.method = method
         self.random_state = random_state
 
-    def fit_resample(self, X: Array, y: Array) -> tuple[Array, Array]:
+    def fit(self, X: Array, y: Array) -> Self:
         majority = np.flatnonzero(y == np.bincount(y).argmax())
         fences = Fences.fit(X[majority], self.method, self.random_state)
         outliers = majority[fences.distances(X[majority]) > fences.limits(PAPER_MULTIPLIER)[1]]
         kept = np.setdiff1d(np.arange(len(y)), outliers)
-        sampler = RandomUnderSampler(random_state=self.random_state)
-        self.sample_indices_ = sampler.fit_resample(kept[:, None], y[kept])[0][:, 0]
+        sampler = RandomSampler(oversample=False, random_state=self.random_state)
+        self.sample_indices_ = kept[sampler.fit(X[kept], y[kept]).sample_indices_]
         self.n_outliers_ = len(outliers)
-        return X[self.sample_indices_], y[self.sample_indices_]
+        return self

@@ -6,13 +6,11 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from imblearn.over_sampling import RandomOverSampler
-from imblearn.under_sampling import RandomUnderSampler
-
 from engine.clustering.fuzzy_cmeans import FuzzyCMeans
 from engine.clustering.swarm_fcm import SSAFCM
 from engine.detection.pipelines.classifiers import CLASSIFIERS
 from engine.detection.pipelines.fence import FenceSampler
+from engine.detection.pipelines.samplers import RandomSampler
 from engine.errors import InputError
 from engine.features.discretise import MDLPDiscretiser
 from engine.features.selection import CFSSelector, TopHalfSelector
@@ -35,8 +33,8 @@ SELECTORS = {
 }
 RESAMPLERS = {
     NONE: Choice("None"),
-    "over": Choice("Oversample", lambda seed: RandomOverSampler(random_state=seed)),
-    "under": Choice("Undersample", lambda seed: RandomUnderSampler(random_state=seed)),
+    "over": Choice("Oversample", lambda seed: RandomSampler(oversample=True, random_state=seed)),
+    "under": Choice("Undersample", lambda seed: RandomSampler(oversample=False, random_state=seed)),
     "fcm": Choice("FCM fence", partial(FenceSampler, FuzzyCMeans)),
     "ssa-fcm": Choice("SSA-FCM fence", partial(FenceSampler, SSAFCM)),
 }
@@ -72,7 +70,7 @@ class Plan:
         return len(self.recipes) * len(self.classifiers)
 
     @classmethod
-    def crossing(cls, chosen: Mapping[str, Sequence[str]]) -> "Plan":
+    def crossing(cls, chosen: Mapping[str, Sequence[str]]) -> Plan:
         """Every combination of the names chosen for each of `STEPS`.
 
         A step with none chosen is skipped; with no classifier chosen, all are tried.

@@ -65,7 +65,7 @@ class Judged:
         experiment: Experiment,
         threshold: float = THRESHOLD,
         run: Run | None = None,
-    ) -> "Judged":
+    ) -> Judged:
         def measured(rows: slice) -> tuple[Ranking, Array]:
             is_fraud = experiment.scored.classes[rows]
             calls = count_table(scores[rows] > threshold, is_fraud, 2, 2)

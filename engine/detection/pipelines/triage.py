@@ -29,7 +29,7 @@ class Triage:
     test_distances: Array
 
     @classmethod
-    def fit(cls, experiment: Experiment) -> "Triage":
+    def fit(cls, experiment: Experiment) -> Triage:
         fitting = experiment.fitting
         encoder = PlainEncoder("min-max").fit(fitting.table)
         genuine = encoder.transform(fitting.table[fitting.classes == 0])
@@ -43,7 +43,7 @@ class Triage:
         bands = (distances >= lower).astype(np.int64) + (distances > upper)
         return bands, np.where(bands == _SUSPICIOUS, scores > THRESHOLD, bands > _SUSPICIOUS)
 
-    def flow(self, run: Run, multiplier: float) -> "Flow":
+    def flow(self, run: Run, multiplier: float) -> Flow:
         test = self.experiment.test
         bands, calls = self._sort(self.test_distances, run.scores[test], multiplier)
         counts = count_table(bands * 2 + calls, self.experiment.scored.classes[test], 6, 2)

@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     of_claims: Array
 
     @classmethod
-    def of(cls, X: Array) -> "Rows":
+    def of(cls, X: Array) -> Rows:
         whole_rows = np.ascontiguousarray(X).view(f"V{X.shape[1] * X.itemsize}")[:, 0]
         _, first, of_claims = np.unique(whole_rows, return_index=True, return_inverse=True)
         return cls(X[first], of_claims)
@@ -91,8 +91,7 @@ class Workbench:
         X, rows, scored = self._encoded[key]
         is_fraud, kept = self._fitting.classes, np.arange(len(X))
         if (sampler := RESAMPLERS[recipe.resample].build(self._seed)) is not None:
-            sampler.fit_resample(X, is_fraud)
-            kept = sampler.sample_indices_
+            kept = sampler.fit(X, is_fraud).sample_indices_
         cells, weights = np.unique(rows.of_claims[kept] * 2 + is_fraud[kept], return_counts=True)
         lesson = Lesson(
             rows.distinct[cells // 2], cells % 2, weights * 1.0, scored, self._scored.classes

@@ -28,9 +28,7 @@ class Mix:
     weights: Array  # by member
 
     @classmethod
-    def fit(
-        cls, parts: list["Mix"], priors: Sequence[float], members: Array, is_fraud: Array
-    ) -> "Mix":
+    def fit(cls, parts: list[Mix], priors: Sequence[float], members: Array, is_fraud: Array) -> Mix:
         """The best non-negative mix of `parts`, given (members, claims) held-out log-odds."""
         columns = np.array([part.of(members) for part in parts], np.float32)
         penalties = np.full(len(parts), _MIX_PENALTY)

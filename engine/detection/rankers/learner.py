@@ -43,10 +43,10 @@ class Learner:
     clustering: ClusterSettings
     seed: int
 
-    def take(self, rows: Array) -> "Learner":
+    def take(self, rows: Array) -> Learner:
         return replace(self, rows=self.rows.take(rows), is_fraud=self.is_fraud[rows])
 
-    def _sample(self, limit: int) -> "Learner":
+    def _sample(self, limit: int) -> Learner:
         return self.take(sample_rows(self.is_fraud, enough(self.is_fraud, limit), self.seed))
 
     def _cluster_model(self) -> tuple[RiskModel, list[str]]:

@@ -41,7 +41,7 @@ class Linear:
     intercept: float
 
     @classmethod
-    def fit_each(cls, rows: Dataset, penalties: Sequence[float]) -> Iterator["Linear"]:
+    def fit_each(cls, rows: Dataset, penalties: Sequence[float]) -> Iterator[Linear]:
         table, encoders = rows.table, PlainEncoder("z-score").fit(rows.table).encoders_
         numbers = {name: e for name, e in encoders.items() if isinstance(e, ScaledNumber)}
         columns = np.array([_bounded(e, table[name]) for name, e in numbers.items()], np.float32)

@@ -24,7 +24,7 @@ class Codes:
     numbers: Array
 
     @classmethod
-    def fit(cls, values: pd.Series) -> "Codes":
+    def fit(cls, values: pd.Series) -> Codes:
         levels = Levels.fit(values)
         counts = np.bincount(levels.codes(values), minlength=len(levels) + 1)
         commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, (counts > 0).sum())]
@@ -39,7 +39,7 @@ class TreeInputs:
     ordered: list[str]  # categories that are all numbers, such as postcodes: their order counts too
 
     @classmethod
-    def fit(cls, table: pd.DataFrame) -> "TreeInputs":
+    def fit(cls, table: pd.DataFrame) -> TreeInputs:
         features = {str(n): Codes.fit(v) if is_categorical(v) else None for n, v in table.items()}
         many = [n for n, codes in features.items() if codes and len(codes.levels) > FEW_VALUES]
         return cls(
@@ -91,7 +91,7 @@ class Trees:
             raise ValueError("The trees' arrays do not fit together.")
 
     @classmethod
-    def from_xgboost(cls, document: dict[str, Any], base_rate: float) -> "Trees":
+    def from_xgboost(cls, document: dict[str, Any], base_rate: float) -> Trees:
         """From a booster's JSON, in which a split on a category sends just that one right."""
         trees = [_nodes(tree) for tree in document["learner"]["gradient_booster"]["model"]["trees"]]
         depths, columns, ranges, children, values = zip(*trees, strict=True)

@@ -95,7 +95,7 @@ def flag(path: Path, out: Path) -> float:
     for others, fold in StratifiedKFold(5, shuffle=True, random_state=0).split(codes, y):
         rows = others[y[others] >= 0]
         model = _Model(codes[rows], sizes, y[rows])
-        risk = LogisticRegression(C=0.5).fit(model.risk_inputs(model.crossed), y[rows])
+        risk = LogisticRegression(alpha=2.0).fit(model.risk_inputs(model.crossed), y[rows])
         X = model.encode(codes[fold])
         risks[fold] = risk.predict_proba(model.risk_inputs(X))[:, 1]
         strongest[fold] = np.argsort(-X * model.scorecard.coef_[0], axis=1)[:, :3]

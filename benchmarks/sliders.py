@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.browser import Visitor, chromium, serve
+from benchmarks.browser import CHART, Visitor, chromium, serve
 from benchmarks.files import claims_file
 from benchmarks.timing import DATA, report
 
@@ -16,14 +16,8 @@ st.write(st.slider("beta", 0.0, 1.0, 0.9, 0.05, key="beta"))
 # Stops once the script has run and ended, every chart has been drawn again, and a frame is out.
 _STOPWATCH = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
-  const undrawn = new Set(all('[data-testid=stEChartsChart]'));
-  for (const canvas of all('[data-testid=stEChartsChart] canvas')) {
-    const context = canvas.getContext('2d');
-    context.clearRect = (...area) => {
-      undrawn.delete(canvas.closest('[data-testid=stEChartsChart]'));
-      CanvasRenderingContext2D.prototype.clearRect.apply(context, area);
-    };
-  }
+  const undrawn = new Set(all('.js-plotly-plot'));
+  for (const chart of undrawn) chart.once('plotly_afterplot', () => undrawn.delete(chart));
   let hasRun = false;
   const app = all('[data-test-script-state]')[0];
   new MutationObserver(() => hasRun = true)
@@ -75,7 +69,7 @@ def time_sliders(job: str, claims: Path = DATA / "carclaims.csv", target: float 
             )
             analyst.upload(claims)
             analyst.go_to("Tune")
-            assert analyst.page.get_by_test_id("stEChartsChart").count() == 2
+            assert analyst.page.locator(CHART).count() == 2
             for key in ("beta", "partition"):
                 laps = [(_drag(analyst, key, at), _drag(control, "beta", at)) for at in _POSITIONS]
                 ours, empty = map(statistics.median, zip(*laps, strict=True))

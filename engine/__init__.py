@@ -12,7 +12,7 @@ lazy from engine.clustering.swarm_fcm import PSOFCM, SSAFCM
 lazy from engine.evaluation.paper_sweep import sweep
 lazy from engine.evaluation.separation import silhouette_score
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CLARA",
     "CLARANS",

@@ -21,8 +21,9 @@ from engine.features.encodings import encodings_for
 from engine.features.rankers import rankers_for
 from engine.features.space import Preparation, Weighting
 from engine.geo.areas import MapSettings
-from engine.modelling import Modelling
+from engine.modelling import FEWEST_CLAIMS, Modelling
 from engine.settings import CLUSTERS
+from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,15 +60,7 @@ class Analysis(Modelling):
         clustering = replace(
             clustering, weighting=replace(clustering.weighting, partition=partition)
         )
-        analysis = replace(analysis, clustering=clustering)
-        if analysis.key(CLUSTERS) == self.key(CLUSTERS):
-            return analysis
-        # The analyst's choices were about other clusters.
-        return replace(
-            analysis,
-            flag_rule=replace(analysis.flag_rule, overrides=()),
-            map_settings=replace(analysis.map_settings, clusters=()),
-        )
+        return replace(analysis, clustering=clustering)
 
     def with_clustering(self, n_clusters: int | None = None, **weighting: Any) -> Analysis:
         """With another k, `beta`, `partition` or `learned`. The last three return to BPW."""
@@ -105,10 +98,19 @@ class Analysis(Modelling):
 
     def with_flagged(self, numbers: list[int]) -> Analysis:
         """With exactly these clusters flagged, overruling the rule where it disagrees."""
-        rule = replace(self.flag_rule, overrides=())
-        by_rule = self.changed(flag_rule=rule).flags.clusters["flagged"]
-        overrides = tuple((n, not on) for n, on in by_rule.items() if on != (n in numbers))
-        return self.changed(flag_rule=replace(rule, overrides=overrides))
+        by_rule = self.changed(flag_rule=replace(self.flag_rule, overrides=())).flags.clusters
+        choices, was_flagged = dict(self.flag_rule.overrides), self.flags.clusters["flagged"]
+        for number in was_flagged.index:
+            if (is_flagged := number in numbers) != was_flagged[number]:
+                key = self.cluster_keys[number]
+                choices[key] = is_flagged
+                if is_flagged == by_rule["flagged"][number]:
+                    del choices[key]
+        return self.changed(flag_rule=replace(self.flag_rule, overrides=tuple(choices.items())))
+
+    def with_mapped_clusters(self, numbers: Iterable[int]) -> Analysis:
+        keys = tuple(self.cluster_keys[number] for number in numbers)
+        return self.changed(map_settings=replace(self.map_settings, clusters=keys))
 
     def recast(self, claims: Claims, roles: Roles) -> Analysis:
         """The same work with other roles. A new label starts afresh."""
@@ -125,6 +127,7 @@ class Analysis(Modelling):
 
         return fresh.changed(
             features=tuple(filter(is_chosen, fresh.offered)),
+            pools_rare_values=self.pools_rare_values,
             preparation=self.preparation,
             clustering=self.clustering,
             flag_rule=self.flag_rule,
@@ -138,6 +141,15 @@ class Analysis(Modelling):
         if list(claims.columns) != list(self.claims.columns):
             return Analysis.start(claims, seed=self.seed)
         return self.recast(claims, carry_over_roles(self.roles, self.claims, claims))
+
+    @property
+    def why_not_claims(self) -> str | None:
+        """A letter or a log can be read too, as one column or as a few of free text."""
+        if len(self.claims) < FEWEST_CLAIMS:
+            return f"It has only {counted(len(self.claims), 'row')}."
+        if len(self.claims.columns) == 1:
+            return "It has only one column."
+        return None if self.features else "None of its columns could be a feature."
 
     @property
     def fingerprint(self) -> str:

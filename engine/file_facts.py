@@ -9,6 +9,7 @@ from engine.claims.exclusions import Exclusion, find_exclusions
 from engine.claims.labels import Outcome, read_outcome
 from engine.claims.splits import Twins, find_twins
 from engine.clustering.sdk_means import SDKMeans
+from engine.evaluation.uncertainty import design_effect
 from engine.features.catalogue import Feature, excluded_features, offered_features
 from engine.features.topics import Corpus, TopicModel
 from engine.geo.areas import Areas, find_areas
@@ -40,7 +41,7 @@ class FileFacts(Settings):
 
     @stage(*ROLES)
     def exclusions(self) -> dict[str, Exclusion]:
-        return find_exclusions(self.claims, self.roles, self.outcome)
+        return find_exclusions(self.claims, self.roles, self.outcome, self.twins.label_owners)
 
     @property
     def amount(self) -> str | None:
@@ -50,7 +51,15 @@ class FileFacts(Settings):
 
     @stage(*ROLES)
     def twins(self) -> Twins:
-        return find_twins(self.claims, self.roles.claim_id, self.roles.label)
+        return find_twins(self.claims, self.roles.claim_id, self.outcome)
+
+    @stage(*ROLES)
+    def design_effect(self) -> float:
+        """How many labelled rows are worth one independent claim."""
+        assert self.outcome is not None
+        classes = self.outcome.codes
+        is_commonest = classes[classes >= 0] == self.outcome.counts.argmax()
+        return design_effect(is_commonest - is_commonest.mean(), self.twins.verdicts[classes >= 0])
 
     @stage(*ROLES)
     def findings(self) -> list[Finding]:

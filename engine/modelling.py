@@ -1,5 +1,6 @@
 """From the chosen features to clusters, flags and scores."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from engine.evaluation.metrics import confusion_matrix
 from engine.evaluation.projection import PICTURE_ROWS, Picture, project
 from engine.evaluation.verdict import Contest, Verdict, separation_sentence
 from engine.features.dataset import Dataset
+from engine.features.pooling import pool_rare_values
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Weighting
 from engine.features.training import Training
 from engine.file_facts import FileFacts
@@ -30,7 +32,7 @@ from engine.settings import CLUSTERS, DATA, SPACE
 from engine.stages import stage
 
 MOST_CLUSTERS = 32
-_FEWEST_CLAIMS = 5
+FEWEST_CLAIMS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +40,13 @@ class Modelling(FileFacts):
     @property
     def n_features(self) -> int:
         return self.preparation.kept(len(self.features))
+
+    @property
+    def kept_features(self) -> list[str]:
+        """Those that are left once only the top of the ranking is kept, in file order."""
+        if self.n_features == len(self.features):
+            return list(self.features)
+        return [name for name in self.features if name in self.space.encoders]
 
     @property
     def cluster_count(self) -> int:
@@ -56,9 +65,9 @@ class Modelling(FileFacts):
         classes = np.full(len(self.claims), UNINVESTIGATED)
         if self.outcome is not None:
             classes = self.outcome.require_enough().codes
-        if len(self.claims) < _FEWEST_CLAIMS:
+        if len(self.claims) < FEWEST_CLAIMS:
             raise InputError(
-                f"The file has too few claims to cluster: give {_FEWEST_CLAIMS} or more."
+                f"The file has too few claims to cluster: give {FEWEST_CLAIMS} or more."
             )
         if not self.features:
             raise InputError(
@@ -66,6 +75,9 @@ class Modelling(FileFacts):
                 "identifiers, free text nor constant."
             )
         values = {name: feature.values(self.claims) for name, feature in self.in_use.items()}
+        if self.pools_rare_values and self.outcome is not None:
+            own = [name for name, feature in self.offered.items() if feature.part == "value"]
+            values |= {name: pool_rare_values(values[name]) for name in own if name in values}
         return Dataset(pd.DataFrame(values, copy=False), classes, self.n_classes, self.twins.groups)
 
     @stage(*DATA)
@@ -128,7 +140,7 @@ class Modelling(FileFacts):
             return separation_sentence(model, self._plain_model, self._pictured[1], metric)
         classes = self.dataset.classes[self.held_out]
         contest = Contest.between(model, self._plain_model, self._held_out_matrix, classes)
-        return Verdict.of([contest], metric, self.seed).sentence
+        return Verdict.of([contest], metric, self.seed, self.design_effect).sentence
 
     def confusion(self) -> Array:
         """(predicted, actual) counts of the held-out claims."""
@@ -140,13 +152,37 @@ class Modelling(FileFacts):
     def _gaps(self) -> Gaps:
         return gaps_from_norm(self.model, self.dataset.table)
 
+    @stage(*CLUSTERS)
+    def cluster_keys(self) -> dict[int, str]:
+        """By number from 1: a key that is the same wherever the same claims make up a cluster."""
+        return {
+            cluster + 1: hashlib.sha256(np.packbits(self.clusters == cluster)).hexdigest()[:16]
+            for cluster in range(self.model.n_clusters)
+        }
+
+    @property
+    def flags_by_hand(self) -> dict[int, bool]:
+        """By number from 1, of the clusters as they are now. Other choices wait for theirs."""
+        if not (choices := dict(self.flag_rule.overrides)):
+            return {}
+        return {n: choices[key] for n, key in self.cluster_keys.items() if key in choices}
+
+    @property
+    def mapped_clusters(self) -> list[int]:
+        """The numbers of those that the map is narrowed to."""
+        if not (chosen := self.map_settings.clusters):
+            return []
+        return [number for number, key in self.cluster_keys.items() if key in chosen]
+
     @stage(*CLUSTERS, "flag_rule")
     def flags(self) -> Flags:
         if self.outcome is None:
-            return flag_unusual(self.clusters, self._gaps.distances, self.flag_rule)
+            return flag_unusual(
+                self.clusters, self._gaps.distances, self.flag_rule, self.flags_by_hand
+            )
         held_out_frauds = np.where(self.held_out, self.is_fraud, UNINVESTIGATED)
         return flag_by_fraud_rate(
-            self.clusters, held_out_frauds, self.dataset.groups, self.flag_rule
+            self.clusters, held_out_frauds, self.twins.verdicts, self.flag_rule, self.flags_by_hand
         )
 
     @stage(*CLUSTERS)
@@ -164,8 +200,9 @@ class Modelling(FileFacts):
             yield from score_risk(
                 self.dataset,
                 self.is_fraud,
-                self.outcome.noun,
                 self.preparation,
                 self.clustering,
                 self.seed,
+                noun=self.outcome.noun,
+                citable=self.kept_features,
             )

@@ -13,7 +13,7 @@ from engine.geo.areas import MapSettings
 
 # Each includes those before it.
 ROLES = ("claims", "roles")
-DATA = (*ROLES, "features", "topics_in_use", "seed")
+DATA = (*ROLES, "features", "pools_rare_values", "topics_in_use", "seed")
 SPACE = (*DATA, "preparation")
 CLUSTERS = (*SPACE, "clustering")
 
@@ -25,6 +25,7 @@ TOPICS = (*TEXTS, "n_topics")
 class Settings:
     roles: Roles
     features: tuple[str, ...] = ()
+    pools_rare_values: bool = True  # where there is a label
     preparation: Preparation = Preparation("z-score", "file")
     clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
     flag_rule: FlagRule = FlagRule()

@@ -2,14 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from engine.claims.options import Kind
 from engine.output.profile import column_table
-from pages.components import controls, opening, role_controls, state, workspace
+from pages.components import controls, lists, opening, role_controls, state, workspace
 from pages.components.text import plain
-
-PREVIEW_ROWS = 1_000
 
 analysis = state.current()
 if analysis is None:
@@ -36,7 +35,7 @@ with st.container(horizontal=True):
     if outcome is None:
         st.metric("Label", "None", border=True, help="Claims will be called unusual, never fraud.")
     else:
-        if analysis.n_classes == 2:
+        if analysis.n_classes == 2 and outcome.positive is not None:
             st.metric(
                 "Fraud",
                 f"{outcome.counts[1]:,} ({outcome.fraud_rate:.1%})",
@@ -52,6 +51,7 @@ with st.container(horizontal=True):
             help="Scored, but never learned from.",
         )
 
+role_controls.ask_for_fraud_value(analysis)
 label, positive, *others = st.columns(5)
 with label:
     role_controls.label_picker(analysis)
@@ -118,8 +118,7 @@ with checks:
                     kwargs={"missing": missing},
                 )
 with rows:
-    st.dataframe(claims.cells().head(PREVIEW_ROWS), hide_index=True)
-    st.caption(f"As written in the file, up to the first {PREVIEW_ROWS:,} claims.")
+    lists.claims(claims, np.arange(len(claims)), "as_written")
 with reading:
     opening.reading_options(source, claims.sheets, "read")
     if source.options.kinds or source.options.missing:

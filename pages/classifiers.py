@@ -7,9 +7,9 @@ import streamlit as st
 from engine.detection.pipelines.scoreboard import Scoreboard
 from engine.settings import DATA
 from engine.study import run_study
-from pages.components import jobs, role_controls, state, study_controls, study_views
+from pages.components import jobs, role_controls, study_controls, study_views
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 role_controls.require_label(analysis)
 plan, measure = study_controls.choose_plan()
 job = jobs.ensure("study", analysis, DATA, partial(run_study, analysis, plan), plan)
@@ -29,6 +29,6 @@ if job.running:
     st.stop()
 board = job.latest.result
 if board is None or len(board.pipelines) < len(plan):
-    st.button("Run again", on_click=jobs.drop, args=("study",))
+    st.button("Run the rest", on_click=jobs.drop, args=("study",))
 if board is not None:
     study_views.tabs(analysis, board, plan, measure)

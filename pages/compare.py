@@ -8,10 +8,10 @@ from engine.clustering.methods import BPW
 from engine.comparison import CONTEST, arena_of
 from engine.evaluation.arena import Entrant, Outcome
 from engine.evaluation.standings import Standings
-from pages.components import comparison_views, controls, jobs, method_controls, state
+from pages.components import comparison_views, controls, jobs, method_controls, role_controls
 from pages.components.text import plain
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 if not (chosen := method_controls.choose_entrants(analysis)):
     st.info("Choose at least one method.")
     st.stop()

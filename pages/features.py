@@ -8,10 +8,10 @@ import streamlit as st
 from engine.analysis import Analysis
 from engine.features.encodings import encodings_for
 from engine.features.rankers import RANKERS, rankers_for
-from pages.components import charts, controls, feature_charts, state
+from pages.components import charts, controls, feature_charts, role_controls
 from pages.components.text import plain
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 preparation, weighting = analysis.preparation, analysis.clustering.weighting
 
 
@@ -22,6 +22,15 @@ def prepared(setting: str) -> Any:
 def keep_top(before: Analysis, count: int) -> Analysis:
     top_n = count if count < len(before.features) else None
     return before.changed(preparation=replace(before.preparation, top_n=top_n))
+
+
+def _in_use(analysis: Analysis) -> str:
+    n_chosen, n_offered = len(analysis.features), len(analysis.offered)
+    if analysis.n_features == n_chosen:
+        return f"**{n_chosen} of {n_offered} features in use**"
+    return (
+        f"**{n_chosen} of {n_offered} features chosen; only the top {analysis.n_features} in use**"
+    )
 
 
 ranking, encoding, top = st.columns(3, gap="large")
@@ -66,13 +75,22 @@ chart, chooser = st.columns([3, 2], gap="large")
 with chooser:
     controls.setting(
         st.multiselect,
-        f"**{len(analysis.features)} of {len(analysis.offered)} features in use**",
+        _in_use(analysis),
         "features",
         list(analysis.features),
         Analysis.with_features,
         options=list(analysis.offered),
         wrap=True,
     )
+    if analysis.outcome is not None:
+        controls.setting(
+            st.toggle,
+            "Pool rare values",
+            "pools_rare_values",
+            analysis.pools_rare_values,
+            lambda a, on: a.changed(pools_rare_values=on),
+            help="Values on a handful of claims count as one, so that a saved model names none.",
+        )
     if analysis.left_out:
         st.markdown("**Left out by default.** To overrule, add one above.")
         st.caption(

@@ -6,9 +6,9 @@ import streamlit as st
 
 from engine.output.narratives import find_narratives
 from engine.settings import TOPICS
-from pages.components import controls, jobs, narrative_views, role_controls, state
+from pages.components import controls, jobs, narrative_views, role_controls
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=260):
         role_controls.role_picker(analysis, "text")

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from engine.clustering.methods import BPW
 from engine.review.fitting import FIT, fit_model
 from pages.components import (
     backtest_tab,
@@ -14,12 +13,11 @@ from pages.components import (
     queue_tab,
     review_controls,
     role_controls,
-    state,
     workspace,
 )
 from pages.components.text import plain
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 role_controls.require_label(analysis)
 decisions = workspace.decisions()
 fit = jobs.result(
@@ -29,10 +27,7 @@ fit = jobs.result(
 
 choice = fit.model.ensemble.choice.sentence(analysis.review.ranker)
 st.markdown(fit.backtest.sentence(analysis.review, plain(fit.model.origin.noun)))
-st.caption(
-    plain(f"{fit.backtest.method} {fit.decisions_sentence} {choice}")
-    + " The clusters here are BPW K-means'." * (analysis.clustering.method != BPW)
-)
+st.caption(plain(f"{fit.backtest.method} {fit.decisions_sentence} {choice}"))
 review_controls.settings(analysis, fit, decisions)
 views = {
     "Queue": partial(queue_tab.queue, analysis, fit, decisions),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pages.components import controls, state, tuning_tabs
+from pages.components import controls, role_controls, tuning_tabs
 
 TABS = {
     "Heatmap": tuning_tabs.overview,
@@ -12,6 +12,6 @@ TABS = {
     "Auto-tune": tuning_tabs.auto_tuning,
 }
 
-analysis = state.require_analysis()
+analysis = role_controls.require_analysis()
 controls.bpw_sliders(analysis)
 controls.tabs("tune_tab", {name: partial(view, analysis) for name, view in TABS.items()})

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from streamlit.runtime.pages_manager import PagesManager
 
 from engine import cli
 from engine.claims.sample import sample_claims
@@ -41,3 +42,9 @@ def command(monkeypatch, capsys):
         return stop.value.code or 0, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def through_app_py(monkeypatch):
+    """As `st.App` does in production: otherwise a page would run without its frame."""
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)

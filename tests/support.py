@@ -7,6 +7,7 @@ from engine.analysis import Analysis
 from engine.claims.options import ReadOptions
 from engine.claims.reader import read_cells
 from engine.claims.roles import propose_roles
+from engine.output.results import ADDED_COLUMNS
 from engine.output.scored_claims import export_scored
 from engine.progress import finish
 
@@ -38,5 +39,5 @@ def scored(model, content, **options):
     """The columns that `score` adds."""
     claims = model.schema.read(cells(content, **options))
     result = finish(model.score(model.schema.table(claims)))
-    table = export_scored(model, claims, result).table.iloc[:, -4:]
+    table = export_scored(model, claims, result).table.iloc[:, -len(ADDED_COLUMNS) :]
     return table.assign(risk_score=result.scores.values)

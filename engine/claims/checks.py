@@ -14,7 +14,7 @@ from engine.claims.labels import Outcome
 from engine.claims.names import suggests
 from engine.claims.numbers import CURRENCY
 from engine.claims.options import Kind
-from engine.claims.splits import Twins
+from engine.claims.splits import LARGEST_GROUP_SHARE, Twins
 from engine.kernels.tiles import Array
 from engine.wording import counted, listed
 
@@ -23,6 +23,7 @@ _LOW_SENTINELS, _HIGH_SENTINELS = (-1, -9, -99, -999, -9999), (99, 999, 9999, 99
 _EXCLUSION_TITLES = {
     "leak": ("Columns that give the outcome away", "they are known only after an investigation"),
     "identifier": ("Identifiers", "they name a claim, not a pattern"),
+    "personal": ("Personal details", "a saved model or a report would give them away"),
     "constant": ("Constant columns", "they tell no claims apart"),
 }
 
@@ -112,11 +113,27 @@ def check_content(
             "Those claims are scored but not learned from; mend any that have a known outcome.",
             serious=True,
         )
-    if outcome is not None and len(outcome.classes) == 2 and outcome.counts[1] > outcome.counts[0]:
+    if outcome and outcome.positive == 1 and len(outcome.classes) == 2 and outcome.fraud_rate > 0.5:
         yield Finding(
             "Most claims count as fraud",
             f'"{outcome.classes[1]}" in "{outcome.column}" is taken to mean fraud.',
             f'If "{outcome.classes[0]}" is the value that matters, choose it as the fraud value.',
+            serious=True,
+        )
+    if twins.label_owners:
+        yield Finding(
+            f'The label belongs to "{twins.label_owners[0]}"',
+            "All the claims with one of its values have the same label, so they stay on one side "
+            f"of every test. Left out of the features: {_quoted(twins.label_owners)}.",
+            "Read every figure as one on claims of values that the model has not met.",
+            serious=True,
+        )
+    if twins.is_id_too_common:
+        yield Finding(
+            "The claim id is not used",
+            f"One of its values is on over {LARGEST_GROUP_SHARE:.0%} of the rows, so it names no "
+            "single claim.",
+            "Choose another column as the claim id, or none.",
             serious=True,
         )
     for cause, (title, why) in _EXCLUSION_TITLES.items():

@@ -22,6 +22,7 @@ from engine.threads import spans
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 100_000
 _BLOCK_BYTES = 4 * 1024**2
+_MAIL_HEADER = re.compile(r"^(From|To|Subject|Date|Sent|Received|MIME-Version): ", re.MULTILINE)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
@@ -43,6 +44,8 @@ def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
         raise NoClaimsError("The file is empty: export the claims again.")
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
         raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
+    if len(_MAIL_HEADER.findall(text[:_SAMPLE_CHARACTERS].partition("\n\n")[0][:5_000])) >= 3:
+        raise InputError("The file is an e-mail: save its attachment, and open that.")
     dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
     # Encoding it again, or cutting off its byte-order mark, would copy a large file for nothing.
     utf8 = content if match.encoding == "utf_8" else text.encode()

@@ -1,5 +1,6 @@
 """Columns that stay out of the features unless the analyst says otherwise, and why."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.claims.claims import Claims
@@ -9,6 +10,7 @@ from engine.claims.labels import Outcome
 from engine.claims.leaks import find_leaks
 from engine.claims.names import suggests
 from engine.claims.options import Kind
+from engine.claims.personal import personal_detail
 from engine.claims.roles import Roles, propose_label
 
 _PROTECTED = ("sex", "marital status", "race", "religion", "nationality")
@@ -20,15 +22,19 @@ _PROTECTED_VALUES = {
 
 
 class Exclusion(NamedTuple):
-    cause: str  # "label", "identifier", "text", "constant", "leak" or "protected"
+    cause: str  # label, owner, constant, leak, identifier, text, personal or protected
     reason: str
 
 
-def find_exclusions(claims: Claims, roles: Roles, outcome: Outcome | None) -> dict[str, Exclusion]:
+def find_exclusions(
+    claims: Claims, roles: Roles, outcome: Outcome | None, label_owners: Sequence[str]
+) -> dict[str, Exclusion]:
     leaks = {} if outcome is None else find_leaks(claims, outcome, roles.date)
     found = {
         name: _exclusion(column, roles, leaks.get(name)) for name, column in claims.columns.items()
     }
+    for name in label_owners:
+        found[name] = Exclusion("owner", "The label belongs to it: a model would merely recall it.")
     if outcome is None and (unused := propose_label(claims)) is not None:
         found[unused] = Exclusion("label", "It looks like the label.")
     return {name: exclusion for name, exclusion in found.items() if exclusion}
@@ -45,6 +51,8 @@ def _exclusion(column: Column, roles: Roles, leak: str | None) -> Exclusion | No
         return Exclusion("identifier", "It is an identifier: it names a claim, not a pattern.")
     if column.kind == Kind.TEXT:
         return Exclusion("text", "It is free text.")
+    if detail := personal_detail(column):
+        return Exclusion("personal", f"It holds {detail}, which a saved model would give away.")
     if attribute := _protected_attribute(column):
         return Exclusion("protected", f"It records {attribute}, which should not make a suspect.")
     if suggests(column.name, "fraud") and not suggests(column.name, "history"):

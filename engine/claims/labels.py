@@ -1,5 +1,6 @@
 """Reading a label column: which claims were fraud, which genuine, which never investigated."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 
 from engine.claims.cells import MISSING_VALUES, Texts, among, folded
 from engine.claims.column import Column, spelling_keys
+from engine.claims.names import suggests
 from engine.errors import InputError
 from engine.kernels.tiles import Array
 
@@ -18,15 +20,22 @@ _YES_WORDS = frozenset(
     "1,y,yes,t,true,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr".split(",")
 )
 _NO_WORDS = frozenset("0,n,no,f,false,non,nein,não,nao,falso,faux,falsch".split(","))
-_FRAUD_WORDS = _YES_WORDS | set(
+_FRAUD_NAMES = frozenset(
     "fraud,fraudulent,fraude,fraudulento,fraudulenta,frauduleux,frauduleuse,betrug,"
     "betrügerisch".split(",")
 )
-_GENUINE_WORDS = _NO_WORDS | set(
+_GENUINE_NAMES = frozenset(
     "genuine,legit,legitimate,valid,not fraud,no fraud,non fraud,nonfraud,not fraudulent,"
     "non fraudulent,legítimo,legitimo,legítima,genuino,genuíno,légitime,legitime,authentique,"
     "legitim,echt,no fraude,sin fraude,non fraude,pas de fraude,non frauduleux,não fraude,"
     "sem fraude,kein betrug".split(",")
+)
+_FRAUD_WORDS, _GENUINE_WORDS = _YES_WORDS | _FRAUD_NAMES, _NO_WORDS | _GENUINE_NAMES
+# Beside a name for fraud or for genuine. Any other word may turn the meaning round.
+_DENIALS = frozenset("no not non without sin pas não nao sem kein nicht".split())
+_AFFIRMATIONS = frozenset(
+    "claim case is confirmed proven proved found detected identified suspected reported of "
+    "evidence de confirmado confirmée confirmé avérée bestätigt".split()
 )
 _OPEN_WORDS = (MISSING_VALUES - {"none"}) | {"pending", "open", "not investigated", "tbd"}
 
@@ -39,12 +48,12 @@ def yes_or_no(texts: Texts) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Each claim's class, numbered from 0. With two classes, class 1 is fraud."""
+    """Each claim's class, numbered from 0. With two classes, `positive` is 1 once it is known."""
 
     column: str
     classes: tuple[str, ...]
     codes: Array
-    positive: int | None  # the class that matters; None until it is chosen among several
+    positive: int | None  # the class that matters; None until the user has said which
     strays: dict[str, int]  # values that count as uninvestigated, and their claims
 
     @property
@@ -65,13 +74,30 @@ class Outcome:
         """What to call a claim of the class that matters."""
         return "fraud" if len(self.classes) == 2 else self.against_the_rest().classes[1]
 
+    @property
+    def fraud_value(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
+
+    @property
+    def sentence(self) -> str:
+        """Which value was taken to mean fraud, or else how to say so."""
+        if self.positive is not None:
+            meaning = "fraud" if len(self.classes) == 2 else "the class that matters"
+            return f'In "{self.column}", "{self.fraud_value}" is taken to be {meaning}.'
+        if len(self.classes) == 2:
+            return (
+                f'Column "{self.column}" has the values {_quoted(self.classes)}, which do not say '
+                "what is fraud: name the one that means fraud (--positive)."
+            )
+        return (
+            f'Column "{self.column}" has {len(self.classes)} classes: say which one matters '
+            f"(--positive), such as {_quoted(self.classes[:3])}."
+        )
+
     def against_the_rest(self) -> Outcome:
         """Two classes: the one that matters, and all the others."""
         if self.positive is None:
-            raise InputError(
-                f'Column "{self.column}" has {len(self.classes)} classes: say which one matters '
-                f"(--positive), such as {_quoted(self.classes[:3])}."
-            )
+            raise InputError(self.sentence)
         if len(self.classes) == 2:
             return self
         codes = np.where(self.codes < 0, UNINVESTIGATED, self.codes == self.positive)
@@ -90,7 +116,7 @@ class Outcome:
 
 
 def read_outcome(column: Column, positive: str | None = None) -> Outcome:
-    """Fraud is `positive`, else the recognised word, else the rarer of two values."""
+    """Fraud is `positive`, or else what the words say. How rare a value is says nothing."""
     levels = column.categories
     if len(levels.categories) > max(10 * _MOST_CLASSES, len(levels) // 20):
         raise _too_many_values(column, len(levels.categories))
@@ -119,8 +145,8 @@ def read_outcome(column: Column, positive: str | None = None) -> Outcome:
     if len(classes) > _MOST_CLASSES:
         raise _too_many_values(column, len(classes))
     if len(classes) == 2:
-        chosen = chosen or min(classes, key=lambda c: (c != "1", c == "0", sizes[c], c))
-        classes.sort(key=lambda meaning: meaning == chosen)
+        chosen = chosen or _called_fraud(column.name, {each: titles[each] for each in classes})
+        classes.sort(key=lambda meaning: (meaning == chosen, -sizes[meaning]))
     codes = [classes.index(m) if m in classes else UNINVESTIGATED for m in meanings]
     return Outcome(
         column.name,
@@ -145,8 +171,28 @@ def _meanings(spellings: list[str]) -> list[str]:
     meanings = [meaning(key) for key in keys]
     # F is "false" beside a word for true, and "fraud" beside N or G.
     if "1" not in meanings:
+        meanings = ["0" if "f" in keys and found == "g" else found for found in meanings]
         return ["1" if key == "f" else found for key, found in zip(keys, meanings, strict=True)]
     return meanings
+
+
+def _called_fraud(column: str, titles: dict[str, str]) -> str | None:
+    """Of two classes, given with their spellings, the one that the words call fraud, if any."""
+    stances = {meaning: _stance(title) for meaning, title in titles.items()}
+    if len(set(stances.values())) == 2:
+        return max(stances, key=stances.__getitem__)
+    # Yes and no answer the column's name, and either alone may be a code for anything.
+    return "1" if titles.keys() == {"0", "1"} and not suggests(column, "genuine") else None
+
+
+def _stance(value: str) -> int:
+    """1 if a value says fraud, as "Confirmed Fraud" does; -1 if it says genuine; else 0."""
+    words = set(re.findall(r"[^\W\d_]+", value.casefold())) - _AFFIRMATIONS
+    names = words - _DENIALS
+    if not names:
+        return 0
+    stance = (names <= _FRAUD_NAMES) - (names <= _GENUINE_NAMES)
+    return -stance if words & _DENIALS else stance
 
 
 def _classes(sizes: dict[str, int], chosen: str | None) -> list[str]:

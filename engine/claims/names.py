@@ -10,6 +10,11 @@ _OWNER = (
     "|siniestro|sinistre|sinistro|schaden|vertrags?|kunden"
 )
 _NUMBER = "number|num|no|nr|nbr|numero|nummer|ref|reference|#"
+_PERSON = (
+    "claimant|insured|driver|patient|person|witness|customer|client|(policy)?holder|owner|member"
+    "|passenger|payee|beneficiary|contact|party|agent|adjuster|handler|doctor|physician|lawyer"
+    "|attorney|expert|employee|asegurado|assure|segurado|versicherter"
+)
 
 # Each is matched against whole words of the name; a space in a pattern is optional.
 _HINTS = {
@@ -27,6 +32,9 @@ _HINTS = {
     "text": r"\w*description|desc|narrative|notes?|comments?|remarks?|text|summary|statement"
     r"|descripcion|descricao|\w*beschreibung",
     "fraud": r"\w*fraud\w*|\w*betrug\w*|misstate\w*|suspicious",
+    "genuine": r"genuine|legit\w*|valid|honest|clean|approved|accepted|paid|settled|cleared"
+    r"|(not|non|no) fraud\w*|fraud free",
+    "verdict": r"reason|status|result|disposition|resolution|outcome|decision|finding",
     "outcome": r"^(label|target|class|outcome|y|etiqueta|classe|klasse)$",
     "birth": r"\w*birth\w*|dob|born|nacimiento|naissance|geburt\w*|nascimento",
     "share": r"perc\w*|pct|ratio|rate|share|count|number",
@@ -53,6 +61,15 @@ _HINTS = {
     "state": r"(incident|accident|loss|policy)? state( code)?$|province|uf",
     "city": r"(incident|accident|loss)? city$|town|ciudad|ville|stadt|cidade",
     "country": r"\w*country( code)?$|pais|pays|^land$",
+    "person": rf"({_PERSON})( \d+)?$",
+    "a person's name": rf"((first|last|given|family|full|middle|maiden|sur|fore|{_PERSON}) name"
+    r"|apellidos?|prenom|vorname|nachname|sobrenome)( \d+)?$|^(name|nombre|nom|nome)$",
+    "contact details": r"(e mail|mail|\w*phone|tel|mobile|fax|telefon\w*|correo|courriel|celular)"
+    rf"( ({_NUMBER}|address))?( \d+)?$",
+    "an address": r"(\w*address|addr|street|direccion|adresse|endereco|strasse|anschrift)"
+    r"( line)?( \d+)?$",
+    "an account or a document": r"(iban|account|acct|card|ssn|social security|passport|cpf|nif"
+    rf"|licen[cs]e|plate|registration|vin|konto)( ({_NUMBER}))?( \d+)?$",
     "sex": r"(insured|driver|claimant)? (sex|gender)|sexo|sexe|geschlecht|genero|(is )?(fe)?male",
     "marital status": r"marital\w*|m status|married|estado civil|etat civil|familienstand"
     r"|civil status|zivilstand",

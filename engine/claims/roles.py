@@ -9,6 +9,7 @@ from engine.claims.kinds import FEW_VALUES
 from engine.claims.labels import read_outcome
 from engine.claims.names import suggests
 from engine.claims.options import Kind
+from engine.claims.personal import personal_detail
 from engine.errors import InputError
 
 
@@ -133,10 +134,9 @@ def carry_over_roles(roles: Roles, before: Claims, after: Claims) -> Roles:
 
 def _could_number_claims(column: Column) -> bool:
     filled = len(column.values) - column.missing
-    is_place = suggests(column.name, "zip")
-    return (
-        not is_place and 2 * column.missing < len(column.values) and 10 * column.distinct > filled
-    )
+    if suggests(column.name, "zip") or personal_detail(column):
+        return False
+    return 2 * column.missing < len(column.values) and 10 * column.distinct > filled
 
 
 def _reads_as_prose(column: Column) -> bool:

@@ -12,33 +12,39 @@ from scipy.sparse.csgraph import connected_components
 from engine.claims.cells import MISSING_VALUES
 from engine.claims.claims import Claims
 from engine.claims.column import Column
+from engine.claims.label_owners import disagreements, find_label_owners
+from engine.claims.labels import Outcome
 from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.kernels.tiles import Array
 from engine.threads import run_all
 
-_SAMPLE = 20_000
+_SAMPLE, _OWNER_SAMPLE = 20_000, 50_000
 _COLUMNS_PER_LOOK = 6
-_LARGEST_GROUP_SHARE = 0.05
+LARGEST_GROUP_SHARE, _MOST_ROWS_PER_CLAIM = 0.05, 20
 
 
 @dataclass(frozen=True, eq=False)
 class Twins:
-    """Rows that are the same claim."""
+    """Rows that are the same claim, or too closely tied to test on each other."""
 
-    groups: Array  # a number per row, shared by twins
+    groups: Array  # a number per row, shared by those that stay on one side of a split
+    verdicts: Array  # a number per row, shared by those whose labels are one piece of evidence
+    claim_numbers: Array  # a number per row, shared by those with one claim id
     duplicates: Array  # rows that repeat an earlier row, identifiers and label aside
     repeated_ids: Array  # rows that repeat an earlier row's claim id
+    label_owners: list[str]  # the columns that the label belongs to, if not to the claim
+    is_id_too_common: bool  # whether the claim id was ignored, as it names no single claim
 
 
-def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins:
-    rows = np.arange(len(claims))
+def find_twins(claims: Claims, claim_id: str | None, outcome: Outcome | None) -> Twins:
+    rows, label = np.arange(len(claims)), outcome and outcome.column
     content = [c for c in claims.columns.values() if c.kind != Kind.IDENTIFIER and c.name != label]
     if _rows_agree_by_chance(content, len(claims)):
         # Then only an identifier can show that two equal rows are one claim.
         content = [column for column in claims.columns.values() if column.name != label]
     # Rows of one policy or customer resemble each other too, whichever column is the claim id.
-    owners = [
+    holders = [
         column
         for name, column in claims.columns.items()
         if name != claim_id and column.kind == Kind.IDENTIFIER and suggests(name, "owned id")
@@ -46,15 +52,48 @@ def find_twins(claims: Claims, claim_id: str | None, label: str | None) -> Twins
     searches: list[Callable[[], Array]] = [
         lambda: rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content),
         lambda: rows if claim_id is None else first_with_id(claims[claim_id]),
-        *(partial(first_with_id, column) for column in owners),
+        *(partial(first_with_id, column) for column in holders),
     ]
-    same_content, same_id, *same_owners = run_all(lambda search: search(), searches)
-    groups = _joined(same_content, same_id)
-    for same_owner in same_owners:
-        wider = _joined(_first_with(groups), same_owner)
-        if np.bincount(wider).max() <= _LARGEST_GROUP_SHARE * len(rows):
+    same_content, same_id, *same_holders = run_all(lambda search: search(), searches)
+    if is_id_too_common := int(np.bincount(same_id).max()) > _largest_group(len(rows)):
+        same_id = rows
+    verdicts = groups = _joined(same_content, same_id)
+    owners: list[str] = []
+    if outcome is not None:
+        if not _share_their_label(same_id, outcome.codes):
+            verdicts = _joined(same_content, rows)
+        owners = _label_owners(claims, outcome, verdicts)
+    for same_holder in same_holders:
+        wider = _joined(_first_with(groups), same_holder)
+        if np.bincount(wider).max() <= LARGEST_GROUP_SHARE * len(rows):
             groups = wider
-    return Twins(groups, np.flatnonzero(same_content != rows), np.flatnonzero(same_id != rows))
+    if owners:
+        # Patients go from one provider to another, and would tie them all into one group.
+        same_owner = first_with_id(claims[owners[0]])
+        verdicts = groups = _joined(_first_with(verdicts), same_owner)
+    duplicates, repeated_ids = (np.flatnonzero(first != rows) for first in (same_content, same_id))
+    return Twins(groups, verdicts, same_id, duplicates, repeated_ids, owners, is_id_too_common)
+
+
+def _largest_group(n_rows: int) -> float:
+    return max(LARGEST_GROUP_SHARE * n_rows, _MOST_ROWS_PER_CLAIM)
+
+
+def _share_their_label(first: Array, classes: Array) -> bool:
+    """Whether rows with one id agree as a claim's lines do, and not as an agent's claims do."""
+    if (first == np.arange(len(first))).all():
+        return True
+    seen, by_chance = disagreements(first[classes >= 0], classes[classes >= 0])
+    return seen <= by_chance / 2
+
+
+def _label_owners(claims: Claims, outcome: Outcome, verdicts: Array) -> list[str]:
+    is_first = _first_with(verdicts) == np.arange(len(claims))
+    rows = np.flatnonzero(is_first & (outcome.codes >= 0))
+    # A mask, because taking rows by number would first copy each column of texts whole.
+    sample = np.zeros(len(claims), bool)
+    sample[rows[sample_rows(outcome.codes[rows], _OWNER_SAMPLE, seed=0)]] = True
+    return find_label_owners(claims, outcome.column, outcome.codes, sample)
 
 
 def first_with_id(column: Column) -> Array:

@@ -82,7 +82,7 @@ class NearestLabelled:
     labels_: Array = field(init=False)
 
     def fit(self, X: Array) -> Self:
-        self._rows = self._scaled(X)
+        self.examples_, self._rows = X, self._scaled(X)
         labels = self.label(self._rows)
         if self.has_noise:
             sizes = np.bincount(labels[labels >= 0])

@@ -34,7 +34,11 @@ def compare(
     analysis = source.analysis().with_clustering(clusters)
     arena, metric = arena_of(analysis), next(iter(metrics_for(analysis.n_classes)))
     standings = Standings(arena, follow("Comparing", arena.compete(field)), metric)
-    Export(standings.leaderboard, "Methods").save(out)
+    table = standings.leaderboard
+    if analysis.outcome is not None and analysis.outcome.positive is None:
+        # The other measures treat the classes alike.
+        table = table.assign(**dict.fromkeys(table.filter(like="lift"), float("nan")))
+    Export(table, "Methods").save(out)
     warn(analysis)
     say(f"Compared on {len(arena.rows):,} of {len(analysis.claims):,} claims. {standings.sentence}")
 

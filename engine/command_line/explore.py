@@ -9,10 +9,11 @@ from typer import Option
 from engine.command_line.options import Beta, Clusters, Exclude, Include, Out, Partition
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import follow, say, status, warn
+from engine.wording import counted
 lazy from engine.geo.areas import MapSettings
 lazy from engine.output.hotspots import find_hotspots, to_geojson
 lazy from engine.output.narratives import find_narratives
-lazy from engine.output.results import Results, flagged_totals
+lazy from engine.output.results import Results
 lazy from engine.output.survey import survey_of
 lazy from engine.output.tables import FORMATS, Export, check_destination, format_of, whole_file
 
@@ -39,10 +40,11 @@ def flag(
         rows = results.all_rows() if every_claim else results.riskiest_first()
         results.write(rows, stream, format_of(out))
     warn(analysis)
-    totals = flagged_totals(analysis)
+    totals = results.totals
     say(
-        f"Flagged {totals.claims:,} of {len(analysis.claims):,} claims; wrote {len(rows):,} to "
-        f"{out}."
+        f"Flagged {totals.claims:,} of {counted(len(analysis.claims), 'claim')}, "
+        f"{totals.on_their_own:,} "
+        f"of them outside the flagged clusters; wrote {len(rows):,} to {out}."
     )
     if analysis.outcome is not None and (quality := results.quality) is not None:
         say(quality.sentence(analysis.outcome.noun).replace("**", ""))

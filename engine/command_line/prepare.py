@@ -11,6 +11,7 @@ from typer import Option
 from engine.command_line.options import Out, Seed
 from engine.command_line.source import Source, takes_source
 from engine.command_line.terminal import printable, say, status
+from engine.wording import counted
 lazy from engine.claims.sample import sample_claims
 lazy from engine.output.profile import file_profile
 lazy from engine.output.tables import Export, check_destination
@@ -24,7 +25,7 @@ def sample(
     check_destination(out)
     with status("Writing"):
         Export(sample_claims(rows, seed)).save(out)
-    say(f"Wrote {rows:,} synthetic claims to {out}.")
+    say(f"Wrote {counted(rows, 'synthetic claim')} to {out}.")
 
 
 @takes_source
@@ -34,12 +35,14 @@ def inspect(
 ) -> None:
     """Show how a file is read: its rows, its columns' kinds, and what is left out."""
 
-    profile = file_profile(source.analysis(guess_label=True))
+    profile = file_profile(analysis := source.analysis(guess_label=True))
+    if analysis.outcome is not None:
+        profile["checks"].insert(0, analysis.outcome.sentence)
     if as_json:
         print(json.dumps(profile, indent=2))
         return
     fields = ("name", "kind", "missing", "min", "max", "excluded")
-    table = Table(*fields, title=f"{profile['rows']:,} rows")
+    table = Table(*fields, title=counted(profile["rows"], "row"))
     for column in profile["columns"]:
         table.add_row(*(Text(printable("" if column[f] is None else column[f])) for f in fields))
     Console().print(table)

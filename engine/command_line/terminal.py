@@ -41,6 +41,8 @@ def say(message: str) -> None:
 
 def warn(analysis: Analysis) -> None:
 
+    if analysis.outcome is not None and analysis.outcome.positive is not None:
+        say(analysis.outcome.sentence)
     for finding in analysis.findings:
         if finding.serious:
             say(str(finding))

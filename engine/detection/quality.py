@@ -13,6 +13,10 @@ class RankingQuality:
     top_tenth_rate: Estimate  # frauds per claim among the riskiest tenth
     base_rate: float
 
+    @property
+    def beats_chance(self) -> bool:
+        return self.auc.low > 0.5
+
     def sentence(self, noun: str) -> str:
         rate, auc = self.top_tenth_rate, self.auc
         return (
@@ -23,11 +27,16 @@ class RankingQuality:
         )
 
 
-def ranking_quality(scores: Array, is_fraud: Array, seed: int) -> RankingQuality:
+def ranking_quality(
+    scores: Array, is_fraud: Array, seed: int, design_effect: float = 1
+) -> RankingQuality:
     ranking = Ranking(scores[is_fraud >= 0], is_fraud[is_fraud >= 0], seed)
-    top_rate, tenth = float(fraud_rate_in_top(ranking.counts, 0.1)), len(ranking.scores) / 10
+    top_rate, tenth = (
+        float(fraud_rate_in_top(ranking.counts, 0.1)),
+        len(ranking.scores) / 10 / design_effect,
+    )
     return RankingQuality(
-        ranking.estimate(area_under_roc),
+        ranking.estimate(area_under_roc).widened(design_effect),
         Estimate.of_rate(min(1.0, top_rate) * tenth, tenth),
         float(ranking.is_fraud.mean()),
     )

@@ -1,6 +1,6 @@
 """The default risk model: the scorecard's score, plus an offset for each BPW cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
 from engine.progress import Step
 from engine.threads import long_tasks
+from engine.wording import share_in_words
 
 RISK_FOLDS = 5
 _SCORE_PENALTY, _OFFSET_PENALTY = 0.1, 2.0
@@ -84,14 +85,17 @@ def is_riskier(counts: Array) -> Array:
 def score_risk(
     dataset: Dataset,
     is_fraud: Array,
-    noun: str,
     preparation: Preparation,
     settings: ClusterSettings,
     seed: int,
+    *,
+    noun: str,
+    citable: Sequence[str],
 ) -> Iterator[Step[Scores]]:
     """Score each claim with a model fitted on the other folds, so never on its own label.
 
     `is_fraud` is 1, 0, or negative where not investigated; reasons call those claims `noun`.
+    Each fold ranks the features for itself, so reasons keep to the `citable` ones.
     """
     folds = assign_folds(is_fraud, dataset.groups, RISK_FOLDS, seed)
     splits = replace(dataset, classes=is_fraud, n_classes=2).splits(RISK_FOLDS, seed)
@@ -104,7 +108,8 @@ def score_risk(
         )
         table = dataset.table.take(rows)
         strongest, phrases = Strongest(len(rows), SMALLEST_REASON), list[str]()
-        for name, points in model.points.items():
+        for name in (name for name in model.points if name in citable):
+            points = model.points[name]
             levels, codes = points.levels, points.levels.codes(table[name])
             counts = count_table(levels.codes(dataset.table[name]), outcomes, len(levels), 2)
             # A reason must hold in the whole file, whose counts it quotes.
@@ -114,7 +119,7 @@ def score_risk(
                 places = (len(phrases) - 1 + is_cited.cumsum()).astype(np.int32)
                 strongest.offer(sizes.astype(np.float32).take(codes), places.take(codes))
             phrases += [
-                f"{what}: {frauds:,} of {genuine + frauds:,} such claims were {noun}"
+                f"{what}: {share_in_words(frauds, genuine + frauds, 'such claim')} {noun}"
                 for what, (genuine, frauds) in zip(
                     levels.describe_each(np.flatnonzero(is_cited)),
                     counts[is_cited].tolist(),

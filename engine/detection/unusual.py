@@ -74,6 +74,7 @@ def _phrases(values: pd.Series) -> tuple[Array, list[str]]:
         usual = f" (the median is {show_number(float(values.median()))})"
     counts = np.bincount(codes).tolist()
     return codes, [
-        f"{what}{usual}: {count:,} of {len(values):,} claims are like that"
+        f"{what}{usual}: {count:,} of {len(values):,} claims {'is' if count == 1 else 'are'} like "
+        "that"
         for what, count in zip(levels.describe_each(range(len(counts))), counts, strict=True)
     ]

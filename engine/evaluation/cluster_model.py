@@ -1,6 +1,7 @@
 """One clustering fitted in a feature space, with its clusters in a stable order."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,10 @@ import pandas as pd
 
 from engine.claims.splits import sample_rows
 from engine.clustering.batches import assign_to_centres
+from engine.clustering.borrowed import NearestLabelled
+from engine.clustering.cosine import nearest_centres, unit_rows
 from engine.clustering.methods import BPW, METHODS, Request
+from engine.clustering.sdk_means import SDKMeans
 from engine.errors import InputError
 from engine.evaluation.separation import cluster_means
 from engine.features.encodings import Encoder, encode_table
@@ -91,29 +95,44 @@ class ClusterModel:
         return np.concatenate(self.space.map(self.predict, table))
 
     def as_centres(self) -> Centres:
-        """For BPW K-means."""
-        return Centres(
-            self.space.encoders,
-            self.request.weights,
-            self.estimator.cluster_centers_,
-            np.argsort(self.order),
+        estimator, numbers = self.estimator, np.argsort(self.order)
+        centres = partial(Centres, self.space.encoders, self.request.weights)
+        if not isinstance(estimator, NearestLabelled):
+            return centres(estimator.cluster_centers_, numbers, isinstance(estimator, SDKMeans))
+        # Clusters of any shape have no centres but their own rows.
+        examples, rows = np.unique(estimator.examples_, axis=0, return_index=True)
+        noise = (
+            None
+            if self.noise is None or np.isinf(estimator.reach)
+            else (estimator.reach, self.noise)
         )
+        return centres(examples, numbers[estimator.labels_[rows]], noise=noise)
 
 
 @dataclass(frozen=True, eq=False)
 class Centres:
-    """A clustering without the claims that it came from: all that a saved model needs."""
+    """A clustering as a saved model keeps it: a claim joins the cluster of the nearest centre."""
 
     encoders: dict[str, Encoder]
     weights: Array
     centres: Array
     numbers: Array  # each centre's cluster
+    by_angle: bool = False  # the nearest centre is by cosine, not by distance
+    noise: tuple[float, int] | None = None  # beyond this distance from all, a claim's cluster
 
     def assign(self, table: pd.DataFrame) -> Array:
+        X = encode_table(self.encoders, table)
+        if self.by_angle:
+            return np.asarray(self.numbers[nearest_centres(unit_rows(X), self.centres).clip(min=0)])
         # In float64, since how precise float32 must be would depend on the other claims.
-        tiles = to_tiles(encode_table(self.encoders, table), np.float64, self.centres[0])
-        nearest = assign_to_centres(tiles, self.weights[None], (self.centres - tiles.origin)[None])
-        return np.asarray(self.numbers[nearest.labels(0)])
+        tiles = to_tiles(X, np.float64, self.centres[0])
+        centres = self.centres - tiles.origin
+        nearest = assign_to_centres(tiles, self.weights[None], centres[None]).labels(0)
+        if self.noise is None:
+            return np.asarray(self.numbers[nearest])
+        reach, noise = self.noise
+        squares = np.square(X - self.centres[nearest], dtype=np.float64) @ self.weights
+        return np.where(np.sqrt(squares) > reach, noise, self.numbers[nearest])
 
 
 def check_cluster_count(n_clusters: int, n_rows: int) -> None:

@@ -47,11 +47,10 @@ class Heatmap:
     noise: float  # a cell's standard error
     flat_betas: tuple[float, float] | None  # the widest span of β whose cells differ only by noise
 
-    def cell(self, position: int | None) -> Weighting | None:
-        """The weighting at a position counted row by row."""
-        if position is None or position >= self.values.size:
+    def cell(self, row: int, column: int) -> Weighting | None:
+        """None for a place that only an earlier heatmap had."""
+        if row >= len(self.betas) or column >= len(self.partitions):
             return None
-        row, column = divmod(position, len(self.partitions))
         return Weighting(self.betas[row], self.partitions[column])
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
-from scipy.stats import binom, false_discovery_control
+from scipy.special import betainc, betaincinv
+from scipy.stats import false_discovery_control
 
 from engine.kernels.tiles import Array
 
@@ -29,6 +29,18 @@ class Estimate:
         low, high = exact_interval(np.array(successes), np.array(trials))
         return cls(float(successes / trials), float(low), float(high))
 
+    def widened(self, design_effect: float, least: float = 0, most: float = 1) -> Estimate:
+        """For a figure from rows of which `design_effect` are worth one independent claim."""
+        ends = self.value + np.sqrt(design_effect) * (np.array([self.low, self.high]) - self.value)
+        return Estimate(self.value, *ends.clip(least, most).tolist())
+
+
+def design_effect(residuals: Array, groups: Array) -> float:
+    """The variance of a sum of residuals that move together within groups, over that if not."""
+    apart = float((residuals**2).sum())
+    together = float((np.bincount(groups, residuals) ** 2).sum())
+    return max(1.0, round(together / apart, 9)) if apart else 1.0
+
 
 def resample_counts(counts: Array, seed: int, doubt: float = 0) -> Array:
     """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement.
@@ -49,7 +61,8 @@ def resample_counts(counts: Array, seed: int, doubt: float = 0) -> Array:
 
 def adjusted_p_values(frauds: Array, sizes: Array, base_rate: float) -> Array:
     """One-sided binomial tests of rates above `base_rate`, with Benjamini-Hochberg's correction."""
-    return np.asarray(false_discovery_control(binom.sf(frauds - 1, sizes, base_rate)))
+    p_values = np.where(frauds > 0, betainc(frauds, sizes - frauds + 1, base_rate), 1.0)
+    return np.asarray(false_discovery_control(p_values))
 
 
 def exact_interval(successes: Array, trials: Array) -> tuple[Array, Array]:

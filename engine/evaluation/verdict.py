@@ -11,6 +11,7 @@ from engine.evaluation.separation import davies_bouldin, silhouette
 from engine.evaluation.uncertainty import Estimate, resample_counts
 from engine.kernels.counting import count_table
 from engine.kernels.tiles import Array
+from engine.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,30 +69,38 @@ class Verdict:
     baseline: float
 
     @classmethod
-    def of(cls, contests: Sequence[Contest], metric_name: str, seed: int) -> Verdict:
+    def of(
+        cls, contests: Sequence[Contest], metric_name: str, seed: int, design_effect: float = 1
+    ) -> Verdict:
         """The mean over contests between a clustering and plain K-means, each on its own claims."""
         metric = METRICS[metric_name]
         (ours, plain), resampled = resampled_scores(contests, metric, seed)
         totals = np.sum([contest.judged.sum(axis=(0, 1)) for contest in contests], axis=0)
+        span = (0, 1) if metric.percent else (-np.inf, np.inf)
         return cls(
             metric,
             int(totals.sum()),
-            Estimate.from_resamples(ours, resampled[0]),
+            Estimate.from_resamples(ours, resampled[0]).widened(design_effect, *span),
             float(plain),
-            Estimate.from_resamples(ours - plain, resampled[0] - resampled[1]),
+            Estimate.from_resamples(ours - plain, resampled[0] - resampled[1]).widened(
+                design_effect, -np.inf, np.inf
+            ),
             metric.baseline(totals),
         )
 
     @property
     def sentence(self) -> str:
-        show = self.metric.show
+        show, score = self.metric.show, self.score
         standing = "within noise of"
         if self.lead.low > 0 or self.lead.high < 0:
-            standing = "clearly above" if self.lead.low > 0 else "clearly below"
+            # Both face the same claims, so even a gap inside the score's interval can be real.
+            is_small = score.low <= self.plain_kmeans <= score.high
+            standing = "slightly but consistently" if is_small else "clearly"
+            standing += " above" if self.lead.low > 0 else " below"
         return (
-            f"On {self.n_claims:,} held-out claims, {self.metric.phrase} is "
-            f"**{show(self.score.value)}** ({show(self.score.low)} to {show(self.score.high)}): "
-            f"{standing} plain K-means ({show(self.plain_kmeans)}); "
+            f"On {counted(self.n_claims, 'held-out claim')}, {self.metric.phrase} is "
+            f"**{show(score.value)}** ({show(score.low)} to {show(score.high)}): "
+            f"{standing} plain K-means on the same claims ({show(self.plain_kmeans)}); "
             f"knowing nothing scores {show(self.baseline)}."
         )
 

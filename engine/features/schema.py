@@ -15,6 +15,7 @@ from engine.claims.labels import yes_or_no
 from engine.claims.options import Kind, ReadOptions
 from engine.features.catalogue import Feature
 from engine.features.levels import is_categorical
+from engine.features.pooling import pools
 
 # Yes, no, and the likes of "unknown".
 _MOST_ANSWERS = 4
@@ -63,7 +64,7 @@ class Schema:
         return conform(cells, self.needed, self.optional, every_column)
 
     def table(self, claims: Claims) -> pd.DataFrame:
-        """From what `read` gave. Known categories keep their codes, and new ones follow them."""
+        """From what `read` gave. Known categories keep their codes, and new ones are pooled."""
         values = {}
         for name, feature in self.features.items():
             if name not in self.categories:
@@ -91,6 +92,8 @@ def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
             )
             found = pd.Series(range(len(ours)), ours)[~ours.duplicated(keep=False) & ours.notna()]
             places = np.where(places < 0, found.reindex(theirs).fillna(-1).to_numpy(int), places)
+    for pool in pools(values.categories) if (places < 0).any() else ():
+        places = np.where(places < 0, known.get_indexer(pool), places)
     is_new = places < 0
     places[is_new] = len(known) + np.arange(is_new.sum())
     codes = np.append(places, -1)[values.codes]

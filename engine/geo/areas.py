@@ -28,7 +28,7 @@ class MapSettings:
     resolution: int | None = None  # of the H3 cells
     largest_radius_km: float = 100.0  # of a hotspot
     dates: tuple[str, str] | None = None  # ISO, both included
-    clusters: tuple[int, ...] = ()  # as shown, from 1; empty for all
+    clusters: tuple[str, ...] = ()  # their keys; empty for all
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from engine.claims.roles import Roles
 from engine.geo import gazetteer
 from engine.geo.sphere import to_space
 from engine.kernels.tiles import Array
+from engine.wording import counted
 
 PRECISIONS = ("coordinates", "ZIP code", "city", "state", "country")
 UNPLACED = len(PRECISIONS)
@@ -47,7 +48,7 @@ class Placement:
     @property
     def sentence(self) -> str:
         ways = [f"{n:,} by {way}" for way, n in zip(PRECISIONS, self.counts, strict=False) if n]
-        text = f"Placed {self.counts[:-1].sum():,} of {len(self.precisions):,} claims"
+        text = f"Placed {self.counts[:-1].sum():,} of {counted(len(self.precisions), 'claim')}"
         text += f": {', '.join(ways)}." if ways else "."
         unplaced = [f"{self.counts[-1]:,} could not be placed."] if self.counts[-1] else []
         return " ".join([text, *unplaced, *self.problems])

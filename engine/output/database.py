@@ -9,8 +9,10 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from engine.errors import InputError
-from engine.output.documents import VERSION, newer
+from engine.output.documents import newer
 
+# Of the tables. The files beside them have versions of their own.
+_VERSION = 1
 _APPLICATION = int.from_bytes(b"Clms")
 # Saving a million claims holds the lock for some seconds.
 _PATIENCE_SECONDS = 120
@@ -75,7 +77,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
                 for statement in _TABLES:
                     database.execute(statement)
                 database.execute(f"PRAGMA application_id = {_APPLICATION}")
-                database.execute(f"PRAGMA user_version = {VERSION}")
+                database.execute(f"PRAGMA user_version = {_VERSION}")
                 database.execute("COMMIT")
                 database.execute("BEGIN IMMEDIATE")
             if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
@@ -100,7 +102,7 @@ def _is_set_up(database: sqlite3.Connection) -> bool:
         return False
     if application != _APPLICATION:
         raise _damaged()
-    if version > VERSION:
+    if version > _VERSION:
         raise newer(f'The workspace "{_path()}"')
     return True
 

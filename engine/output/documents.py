@@ -18,7 +18,7 @@ from engine.claims.column import Column
 from engine.errors import InputError
 from engine.evaluation.cluster_model import Centres, ClusterModel
 
-VERSION = 1
+VERSION = 2
 
 _converter = make_converter()
 
@@ -75,6 +75,11 @@ def from_json[Content](name: str, kind: type[Content], text: bytes | str, source
             f"{source} is damaged or is not a Claimscope {name}, and was left as it is: restore "
             "a copy, or make it again."
         ) from error
+
+
+def version_of(text: bytes) -> int:
+    """Of a document that `from_json` has read."""
+    return int(json.loads(text)["version"])
 
 
 def newer(source: str) -> InputError:

@@ -11,6 +11,7 @@ import pandas as pd
 from engine.errors import InputError
 from engine.geo import gazetteer
 from engine.geo.areas import cell_outline
+from engine.geo.rates import count_by_area
 from engine.geo.scan import SIGNIFICANCE, Circles, scan
 from engine.geo.sphere import mean_positions, to_space
 from engine.kernels.tiles import Array
@@ -55,6 +56,14 @@ class Hotspots:
         outside = np.where(self.of_claims < 0, self.survey.of_claims, -1)
         return self.survey.tabulate(self.survey.areas.table, outside)
 
+    @cached_property
+    def claims_in_hotspots(self) -> pd.Series:
+        """By area: how many of its claims are counted in a hotspot."""
+        inside = count_by_area(
+            self.survey.of_claims, len(self.survey.areas.table), self.of_claims >= 0
+        )
+        return pd.Series(inside, self.survey.areas.table.index)
+
     @property
     def sentence(self) -> str:
         survey = self.survey
@@ -81,7 +90,7 @@ class Hotspots:
         best = (
             ""
             if n_areas or self.scanned is None or self.scanned.table.empty
-            else f" The most suspicious circle has p {self.scanned.table['p_value'][0]:.2f}."
+            else f" The place that comes closest has p {self.scanned.table['p_value'][0]:.2f}."
         )
         return ("" if n_areas else "No hotspot stands out from chance. ") + tested + best
 
@@ -99,9 +108,9 @@ class Hotspots:
                 )
             )
         rest = self.rest.sort_values(["p_value", "shrunk_rate"], ascending=[True, False]).assign(
-            kind=survey.areas.level
+            kind=survey.areas.level, more_in_hotspots=self.claims_in_hotspots
         )
-        return _ordered(pd.concat([self.circles.assign(kind="circle"), rest]))
+        return _ordered(pd.concat([self.circles.assign(kind="circle", more_in_hotspots=0), rest]))
 
 
 def _with_unusual(survey: Survey) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from engine.analysis import Analysis
 from engine.claims.labels import UNINVESTIGATED
 from engine.claims.names import suggests
 from engine.claims.options import Kind
-from engine.claims.splits import first_with_id
 from engine.detection.copies import Copies, find_copies
 from engine.evaluation.seedings import compare_seedings
 from engine.evaluation.uncertainty import exact_interval
@@ -29,12 +28,12 @@ _TOP_TERMS, _TYPICAL_TEXTS, _MOST_CLASSES = 8, 3, 500
 
 @stage(*TEXTS)
 def _copies(analysis: Analysis) -> Copies:
-    claims, claim_id = analysis.claims, analysis.roles.claim_id
+    claim_id = analysis.roles.claim_id
     # Two claims on one policy that tell one story are the best of leads.
     has_ids = claim_id not in (None, analysis.roles.text) and not suggests(
         str(claim_id), "holder id"
     )
-    numbers = first_with_id(claims[str(claim_id)]) if has_ids else np.arange(len(claims))
+    numbers = analysis.twins.claim_numbers if has_ids else np.arange(len(analysis.claims))
     return find_copies(analysis.corpus, numbers, analysis.seed)
 
 
@@ -152,13 +151,10 @@ class Narratives:
             }
         )
 
-    def claims_of(self, kind: str, number: int, most: int) -> pd.DataFrame:
-        """Of one "topic" or "story", counted from 1, with the id, label and text first."""
+    def rows_of(self, kind: str, number: int) -> Array:
+        """The claims of one "topic" or "story", counted from 1."""
         groups = self.of_claims if kind == "topic" else _copies(self.analysis).of_claims
-        table = self.analysis.claims.cells(np.flatnonzero(groups == number - 1)[:most])
-        roles = self.analysis.roles
-        first = filter(None, (roles.claim_id, roles.label, roles.text, *table.columns))
-        return table[list(dict.fromkeys(first))]
+        return np.flatnonzero(groups == number - 1)
 
     def export(self) -> Export:
         """Every claim in file order."""

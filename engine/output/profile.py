@@ -34,7 +34,8 @@ def file_profile(analysis: Analysis) -> dict[str, Any]:
         "columns": columns,
         "header_line": claims.header_line,
         "rows_not_read": {reason: lines.tolist() for reason, lines in claims.set_aside.items()},
-        "roles": vars(analysis.roles),
+        "roles": vars(analysis.roles)
+        | {"positive": analysis.outcome and analysis.outcome.fraud_value},
         "checks": [str(finding) for finding in analysis.findings],
     }
 

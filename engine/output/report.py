@@ -17,14 +17,13 @@ from engine.output.results import cluster_summary, settings_table
 from engine.output.scored_claims import model_facts
 from engine.output.survey import survey_of
 from engine.progress import finish
-from engine.review.fitting import Fit, with_bpw
+from engine.review.fitting import Fit
 from engine.review.queue import Batch, Queue
 
 _TOP_CLAIMS, _TOP_AREAS = 25, 10
 
 
 def report_html(analysis: Analysis, fit: Fit, batch: Batch, decisions: Sequence[Decision]) -> bytes:
-    analysis = with_bpw(analysis)
     settings, backtest, model = analysis.review, fit.backtest, batch.model
     summary = cluster_summary(analysis)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
@@ -76,7 +75,7 @@ def _top_claims(analysis: Analysis, batch: Batch, decisions: Sequence[Decision])
     """The queue's; with no claim waiting, the riskiest of the past ones."""
     if len(batch.waiting):
         queue = Queue(batch, analysis.review)
-        listing = queue.listing(batch.keys.histories(decisions), _TOP_CLAIMS)
+        listing = queue.listing(batch.keys.histories(decisions), slice(_TOP_CLAIMS))
         return {"queue": queue, "top_claims": listing.to_dict("records")}
     scores = finish(analysis.score_claims())
     rows = np.argsort(-scores.values, kind="stable")[:_TOP_CLAIMS].tolist()

@@ -1,5 +1,6 @@
 """The tables that an analysis produces, for pages and files alike."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, BinaryIO
@@ -10,6 +11,7 @@ import pandas as pd
 from engine import __version__
 from engine.analysis import Analysis
 from engine.clustering.methods import METHODS
+from engine.detection.flags import flagged_for, least_high_risk
 from engine.detection.quality import RankingQuality, ranking_quality
 from engine.detection.scores import Scores
 from engine.errors import InputError
@@ -23,7 +25,7 @@ from engine.output.workbook import check_cells
 from engine.stages import stage
 from engine.threads import spans
 
-ADDED_COLUMNS = ("cluster", "risk_score", "flagged", "reasons")
+ADDED_COLUMNS = ("cluster", "risk_score", "flagged", "reasons", "flagged_for")
 # The reasons take as much room as thirty cells.
 _CELLS_PER_PART, _CELLS_PER_REASON = 10_000_000, 30
 
@@ -32,9 +34,8 @@ _CELLS_PER_PART, _CELLS_PER_REASON = 10_000_000, 30
 class FlaggedTotals:
     claims: int
     share: float
-    clusters: int
+    on_their_own: int  # of those claims, the ones whose cluster is not flagged
     amount: float | None
-    fraud_rate: Estimate | None  # of the flagged held-out claims
     frauds_caught: float | None  # the share of held-out frauds
 
 
@@ -48,18 +49,13 @@ def cluster_summary(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
-def flagged_totals(analysis: Analysis) -> FlaggedTotals:
-    flags, amount_column = analysis.flags, analysis.roles.amount
-    flagged = flags.clusters[flags.clusters["flagged"]]
-    rate = caught = amount = None
-    if flags.base_rate is not None and (tested := flagged["held_out_claims"].sum()):
-        frauds = flagged["held_out_frauds"].sum()
-        rate = Estimate.of_rate(frauds, tested)
-        caught = frauds / flags.clusters["held_out_frauds"].sum()
-    if amount_column is not None:
-        amount = float(analysis.claims[amount_column].values[flags.claims].sum())
-    count = int(flags.claims.sum())
-    return FlaggedTotals(count, count / len(flags.claims), len(flagged), amount, rate, caught)
+def flagged_rate(analysis: Analysis) -> Estimate | None:
+    """Among the held-out claims of the flagged clusters, if there are any."""
+    flagged = analysis.flags.clusters.query("flagged")
+    if analysis.outcome is None or not flagged["held_out_claims"].any():
+        return None
+    counts = flagged[["held_out_frauds", "held_out_claims"]].sum()
+    return Estimate.of_rate(*counts / analysis.design_effect)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,22 +71,52 @@ class Results:
     def quality(self) -> RankingQuality | None:
         if self.analysis.outcome is None:
             return None
-        return ranking_quality(self.scores.values, self.analysis.is_fraud, self.analysis.seed)
+        analysis = self.analysis
+        return ranking_quality(
+            self.scores.values, analysis.is_fraud, analysis.seed, analysis.design_effect
+        )
+
+    @cached_property
+    def flagged_for(self) -> pd.Categorical:
+        analysis, share = self.analysis, self.analysis.flag_rule.riskiest_share
+        flagged = analysis.flags.clusters.query("flagged").index.tolist()
+        if self.quality is None:
+            stands_out = analysis.flags.claims & ~np.isin(analysis.clusters + 1, flagged)
+            why = "Far from every large cluster"
+        else:
+            least = least_high_risk(self.scores.values, share if self.quality.beats_chance else 0)
+            stands_out = self.scores.values >= (np.inf if least is None else least)
+            why = f"Among the riskiest {100 * share:g}% of claims"
+        return flagged_for(analysis.clusters, flagged, analysis.flags_by_hand, stands_out, why)
+
+    @cached_property
+    def is_flagged(self) -> Array:
+        return np.asarray(self.flagged_for != "")
+
+    @cached_property
+    def totals(self) -> FlaggedTotals:
+        analysis, count = self.analysis, int(self.is_flagged.sum())
+        amount = caught = None
+        if analysis.roles.amount is not None:
+            amount = float(analysis.claims[analysis.roles.amount].values[self.is_flagged].sum())
+        if analysis.outcome is not None and count:
+            caught = float(self.is_flagged[analysis.held_out & (analysis.is_fraud == 1)].mean())
+        in_clusters = int(analysis.flags.clusters.query("flagged")["claims"].sum())
+        share = count / len(analysis.claims)
+        return FlaggedTotals(count, share, count - in_clusters, amount, caught)
 
     def all_rows(self) -> Array:
         return np.arange(len(self.analysis.claims))
 
     def riskiest_first(self, cluster: int | None = None) -> Array:
         """The rows of one cluster (numbered from 1), or else all the flagged rows."""
-        chosen = (
-            self.analysis.flags.claims if cluster is None else self.analysis.clusters == cluster - 1
-        )
+        chosen = self.is_flagged if cluster is None else self.analysis.clusters == cluster - 1
         rows = np.flatnonzero(chosen)
         return np.asarray(rows[np.argsort(-self.scores.values[rows], kind="stable")])
 
     def claims(self, rows: Array) -> pd.DataFrame:
         analysis = self.analysis
-        added = scored_columns(analysis.clusters, self.scores, analysis.flags.claims, rows)
+        added = scored_columns(analysis.clusters, self.scores, self.flagged_for, rows)
         return with_added(analysis.claims, added, rows)
 
     def export(self, rows: Array) -> Export:
@@ -111,10 +137,19 @@ class Results:
                 write(Export(self.claims(rows[slice(*span)])))
 
 
-def scored_columns(clusters: Array, scores: Scores, flagged: Array, rows: Array) -> dict[str, Any]:
+def scored_columns(
+    clusters: Array, scores: Scores, flagged_for: pd.Categorical, rows: Array
+) -> dict[str, Any]:
     """`ADDED_COLUMNS`, for some rows."""
-    columns = clusters[rows] + 1, scores.values[rows].round(6), flagged[rows]
-    return dict(zip(ADDED_COLUMNS, (*columns, scores.reasons(rows).array), strict=True))
+    grounds = flagged_for[rows]
+    columns = (
+        clusters[rows] + 1,
+        scores.values[rows].round(6),
+        grounds != "",
+        scores.reasons(rows).array,
+        grounds.categories.array.take(grounds.codes),
+    )
+    return dict(zip(ADDED_COLUMNS, columns, strict=True))
 
 
 @stage("claims")
@@ -127,10 +162,26 @@ def excel_refusal(analysis: Analysis) -> str | None:
     return None
 
 
+def _clustering_settings(analysis: Analysis) -> Iterator[tuple[str, object]]:
+    """Only those that the method uses."""
+    clustering, method = analysis.clustering, METHODS[analysis.clustering.method]
+    yield "Method", method.title
+    if method.option is not None:
+        yield method.option.title.capitalize(), analysis.model.request.option
+    if analysis.model.noise is None:
+        yield "Clusters", clustering.n_clusters
+    else:
+        yield "Clusters found, beside the noise", analysis.model.n_clusters - 1
+    if method.weighted and clustering.weighting.learned:
+        yield "Weights", "learned"
+    elif method.weighted:
+        yield "Beta", clustering.weighting.beta
+        yield "Partition", clustering.weighting.partition
+
+
 def settings_table(analysis: Analysis) -> pd.DataFrame:
     """What someone would need to repeat the analysis."""
     claims, outcome, rule = analysis.claims, analysis.outcome, analysis.flag_rule
-    weighting, option = analysis.clustering.weighting, METHODS[analysis.clustering.method].option
     settings: list[tuple[str, object]] = [
         ("Claimscope version", __version__),
         ("File", claims.name + (" (synthetic)" if claims.synthetic else "")),
@@ -145,14 +196,7 @@ def settings_table(analysis: Analysis) -> pd.DataFrame:
         *((f"Role: {role}", name) for role, name in vars(analysis.roles).items() if name),
         ("Encoding", ENCODINGS[analysis.preparation.encoding].title),
         ("Ranking", RANKERS[analysis.preparation.ranking].title),
-        ("Method", METHODS[analysis.clustering.method].title),
-        *([(option.title.capitalize(), analysis.model.request.option)] if option else []),
-        ("Clusters", analysis.clustering.n_clusters),
-        *(
-            [("Weights", "learned")]
-            if weighting.learned
-            else [("Beta", weighting.beta), ("Partition", weighting.partition)]
-        ),
+        *_clustering_settings(analysis),
         *(
             [("Topics", len(analysis.topics.topics))]
             if analysis.topic_feature in analysis.features
@@ -172,10 +216,12 @@ def settings_table(analysis: Analysis) -> pd.DataFrame:
             ("Risk score", "Probability, from a model that never saw the claim's own label"),
             ("False discovery rate", rule.false_discovery_rate),
             ("Least lift", rule.least_lift),
+            ("Riskiest share flagged, if the score beats chance", rule.riskiest_share),
+            ("Rare values", "pooled" if analysis.pools_rare_values else "kept apart"),
         ]
     settings += [
         (f"Cluster {number}", "flagged by hand" if on else "cleared by hand")
-        for number, on in rule.overrides
+        for number, on in analysis.flags_by_hand.items()
     ]
     settings += [
         (f"Feature {place}", name) for place, name in enumerate(analysis.space.encoders, 1)

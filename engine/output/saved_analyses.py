@@ -21,7 +21,7 @@ from engine.claims.column import Column
 from engine.claims.reader import type_columns
 from engine.errors import InputError
 from engine.output import database
-from engine.output.documents import from_json, to_json
+from engine.output.documents import from_json, to_json, version_of
 from engine.review.fitting import Fit
 from engine.settings import Settings
 
@@ -84,7 +84,8 @@ def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None, Entry]:
     entry, folder = Entry(*rows[0][:-1]), database.analyses_folder() / rows[0][-1]
     source = f'The saved analysis "{entry.name}"'
     try:
-        work = from_json("analysis", _Work, (folder / "analysis.json").read_bytes(), source)
+        document = (folder / "analysis.json").read_bytes()
+        work = from_json("analysis", _Work, document, source)
         claims = type_columns(_from_parquet(folder / "claims.parquet", source))
         new = _from_parquet(folder / "new_claims.parquet", source) if work.has_new_claims else None
     except (OSError, pa.ArrowException, UnicodeError) as error:
@@ -92,7 +93,20 @@ def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None, Entry]:
             f"{source} has a damaged or missing file, and was left as it is: restore a copy of "
             f'"{folder}", or upload the claims again.'
         ) from error
-    return Analysis(claims=claims, new_claims=new, **vars(work.settings)), work.fit, entry
+    analysis = Analysis(claims=claims, new_claims=new, **vars(work.settings))
+    return _from_version_1(analysis) if version_of(document) == 1 else analysis, work.fit, entry
+
+
+def _from_version_1(analysis: Analysis) -> Analysis:
+    """It pooled nothing, took the rarer of two values for fraud, and knew clusters by number."""
+    analysis = replace(analysis, pools_rare_values=False)
+    if (outcome := analysis.outcome) and analysis.n_classes == 2 and outcome.positive is None:
+        analysis = replace(analysis, roles=replace(analysis.roles, positive=outcome.classes[1]))
+    rule, mapped = analysis.flag_rule, map(int, analysis.map_settings.clusters)
+    overrides = tuple((analysis.cluster_keys[int(number)], on) for number, on in rule.overrides)
+    return analysis.changed(flag_rule=replace(rule, overrides=overrides)).with_mapped_clusters(
+        mapped
+    )
 
 
 def delete_analysis(entry_id: str) -> None:

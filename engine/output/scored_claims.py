@@ -16,13 +16,15 @@ from engine.review.queue import Queue
 
 def export_scored(model: Model, claims: Claims, scored: Scored) -> Export:
     """Every claim in file order."""
-    added = scored_columns(scored.clusters, scored.scores, scored.flagged, np.arange(len(claims)))
+    added = scored_columns(
+        scored.clusters, scored.scores, scored.flagged_for, np.arange(len(claims))
+    )
     return export_claims(claims, with_added(claims, added), _about(model))
 
 
 def export_queue(queue: Queue, histories: dict[int, list[Decision]]) -> Export:
     batch, scored = queue.batch, queue.batch.scored
-    added = scored_columns(scored.clusters, scored.scores, scored.flagged, queue.rows)
+    added = scored_columns(scored.clusters, scored.scores, scored.flagged_for, queue.rows)
     listing = queue.listing(histories).filter(["expected_loss", "decision", "note"])
     table = with_added(batch.claims, added | dict(listing.items()), queue.rows)
     return export_claims(batch.claims, table, _about(batch.model))

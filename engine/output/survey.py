@@ -40,12 +40,14 @@ class Survey:
         placement, counted = self.analysis.placement, self.areas.of_claims >= 0
         notes = [placement.sentence]
         if too_coarse := placement.counts[:-1].sum() - counted.sum():
-            notes.append(f"{too_coarse:,} placed claims cannot be counted in {self.areas.level}.")
+            notes.append(f"Placed too coarsely to count in {self.areas.level}: {too_coarse:,}.")
         if self.is_fraud is not None and (lost := (~counted & (self.analysis.is_fraud == 1)).sum()):
-            notes.append(f"{lost:,} known cases are not on the map.")
+            notes.append(f"Known cases that are not on the map: {lost:,}.")
         if filtered := (counted & (self.of_claims < 0)).sum():
             notes.append(f"The filters leave out {filtered:,}.")
-        if self.is_fraud is not None and self.analysis.map_settings.clusters:
+        if self.is_fraud is not None and (owners := self.analysis.twins.label_owners):
+            notes.append(f'Each "{owners[0]}" counts as one investigation in its region.')
+        if self.is_fraud is not None and self.analysis.mapped_clusters:
             notes.append("Within clusters, only held-out claims count as investigated.")
         return " ".join(notes)
 
@@ -102,12 +104,12 @@ class Survey:
                 )
         return table
 
-    def written_claims(self, of_claims: Array, number: int, limit: int) -> pd.DataFrame:
-        """The claims of one area or circle as the file has them, known frauds first."""
+    def rows_of(self, of_claims: Array, number: int) -> Array:
+        """The claims of one area or hotspot, known frauds first."""
         rows = np.flatnonzero(of_claims == number)
         if self.is_fraud is not None:
             rows = rows[np.argsort(self.analysis.is_fraud[rows] != 1, kind="stable")]
-        return self.analysis.claims.cells(rows[:limit])
+        return rows
 
     @cached_property
     def city_labels(self) -> pd.DataFrame:
@@ -125,12 +127,12 @@ class Survey:
 
 @stage(*ROLES)
 def _evidence(analysis: Analysis) -> Array:
-    """Labels, with a claim that was entered again in the same region counted once."""
-    is_fraud, placement = analysis.is_fraud, analysis.placement
-    if not len(analysis.twins.duplicates) + len(analysis.twins.repeated_ids):
+    """Labels, with one that is repeated on several rows in a region counted once."""
+    is_fraud, placement, verdicts = analysis.is_fraud, analysis.placement, analysis.twins.verdicts
+    if verdicts.max() + 1 == len(verdicts):
         return is_fraud
     parts = (
-        analysis.twins.groups,
+        verdicts,
         is_fraud,
         placement.latitudes.round(),
         placement.longitudes.round(),
@@ -149,13 +151,13 @@ def survey_of(analysis: Analysis) -> Survey:
             .between(*settings.dates)
             .to_numpy()
         )
-    if settings.clusters:
-        chosen &= np.isin(analysis.clusters + 1, settings.clusters)
+    if clusters := analysis.mapped_clusters:
+        chosen &= np.isin(analysis.clusters + 1, clusters)
     if not chosen.any():
         raise InputError("No placed claim passes the filters: widen the dates or the clusters.")
     is_fraud = None
     if analysis.outcome is not None:
         # Clusters were built from the training labels, so within them only held-out labels count.
-        counted = chosen & analysis.held_out if settings.clusters else chosen
+        counted = chosen & analysis.held_out if clusters else chosen
         is_fraud = np.where(counted, _evidence(analysis), -1)
     return Survey(analysis, areas, np.where(chosen, areas.of_claims, -1), is_fraud)

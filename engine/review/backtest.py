@@ -11,6 +11,8 @@ from engine.claims.labels import FEWEST_PER_CLASS
 from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.splits import hold_out
+from engine.detection.flags import least_high_risk
+from engine.detection.quality import ranking_quality
 from engine.detection.rankers.choice import RANKER_TITLES
 from engine.detection.rankers.learner import Learner
 from engine.detection.workload import ReviewSettings
@@ -18,6 +20,7 @@ from engine.evaluation.score_metrics import Ranking, area_under_roc, average_pre
 from engine.evaluation.uncertainty import Estimate, exact_interval
 from engine.kernels.tiles import Array
 from engine.progress import Step, part_of
+from engine.wording import counted
 
 # In order of preference. The latest claims often have few confirmed frauds yet.
 _LATER_SHARES = (0.3, 0.4, 0.5, 0.2, 0.6)
@@ -33,6 +36,7 @@ class Backtest:
     risks: dict[str, Array]  # by ranker. The claims are in random order, which breaks ties
     is_fraud: Array
     amounts: Array | None
+    design_effect: float = 1.0  # how many of the claims are worth one independent claim
 
     def _order(self, settings: ReviewSettings) -> Array:
         return settings.order(self.risks[settings.ranker or self.chosen], self.amounts)
@@ -40,14 +44,25 @@ class Backtest:
     def hit_rate(self, settings: ReviewSettings) -> Estimate:
         """Frauds per investigation."""
         count = settings.investigations(len(self.is_fraud))
-        return Estimate.of_rate(self.is_fraud[self._order(settings)[:count]].sum(), count)
+        frauds = self.is_fraud[self._order(settings)[:count]].sum()
+        return Estimate.of_rate(frauds / self.design_effect, count / self.design_effect)
+
+    def high_risks(self, share: float) -> dict[str, float]:
+        """By ranker that beats chance: the least risk among the riskiest `share` of the claims."""
+        return {
+            ranker: least
+            for ranker, risks in self.risks.items()
+            if ranking_quality(risks, self.is_fraud, 0, self.design_effect).beats_chance
+            and (least := least_high_risk(risks, share)) is not None
+        }
 
     def sentence(self, settings: ReviewSettings, noun: str) -> str:
         rate = self.hit_rate(settings)
-        found = "frauds" if noun == "fraud" else f"cases of {noun}"
+        count = round(100 * rate.value)
+        found = counted(count, noun) if noun == "fraud" else f"{counted(count, 'case')} of {noun}"
         return (
             f"Investigating the top {100 * settings.capacity:.3g}% would have found "
-            f"**{100 * rate.value:.0f} {found} per 100 investigations** ({100 * rate.low:.0f} to "
+            f"**{found} per 100 investigations** ({100 * rate.low:.0f} to "
             f"{100 * rate.high:.0f}), against {100 * self.is_fraud.mean():.0f} at random."
             + " Luck alone could do as well."
             * bool(rate.low <= self.is_fraud.mean())
@@ -119,6 +134,7 @@ def run_backtest(analysis: Analysis, learner: Learner, rows: Array) -> Iterator[
             ensemble.risks(learner.rows.table.take(tested)),
             learner.is_fraud[tested],
             None if amounts is None else amounts[rows[tested]],
+            analysis.design_effect,
         ),
     )
 
@@ -130,7 +146,9 @@ def known_amounts(values: pd.Series) -> Array:
 
 def _split(analysis: Analysis, learner: Learner, rows: Array) -> tuple[Array, Array, str]:
     why = "The file has no date or year"
-    if (name := _time_column(analysis)) is not None:
+    if owners := analysis.twins.label_owners:
+        why = f"The label belongs to {owners[0]}, whose claims must stay together"
+    elif (name := _time_column(analysis)) is not None:
         times = analysis.claims[name].values.iloc[rows]
         why = f"Too few frauds are known before or after the cuts in {name} that were tried"
         if times.notna().mean() <= 0.5:

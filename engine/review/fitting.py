@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.analysis import Analysis
 from engine.claims.decisions import Decision, checksum
-from engine.clustering.methods import BPW
 from engine.detection.rankers.ensemble import Ensemble
 from engine.detection.rankers.learner import Learner
 from engine.detection.workload import ReviewSettings
@@ -39,16 +38,7 @@ class Fit:
         return replace(self.model, ranker=settings.ranker or self.model.ensemble.choice.ranker)
 
 
-def with_bpw(analysis: Analysis) -> Analysis:
-    """Only BPW K-means is saved in a model, whatever method the other pages show."""
-    if analysis.clustering.method == BPW:
-        return analysis
-    clustering = replace(analysis.clustering, method=BPW, option=None)
-    return replace(analysis, memo=dict(analysis.memo)).changed(clustering=clustering)
-
-
 def fit_model(analysis: Analysis, decisions: Sequence[Decision]) -> Iterator[Step[Fit]]:
-    analysis = with_bpw(analysis)
     history = history_of(analysis, decisions)
     everything = Learner(
         history.claims, history.is_fraud, analysis.preparation, analysis.clustering, analysis.seed
@@ -58,16 +48,17 @@ def fit_model(analysis: Analysis, decisions: Sequence[Decision]) -> Iterator[Ste
     backtest = yield from part_of(
         run_backtest(analysis, everything.take(undecided), undecided), 0, 0.45
     )
-    ensemble = yield from part_of(everything.take(is_labelled).fit(), 0.45, 1)
-    model = _model(analysis, history, ensemble)
+    ensemble = yield from part_of(everything.take(is_labelled).fit(analysis.kept_features), 0.45, 1)
+    model = _model(analysis, history, ensemble, backtest)
     yield Step(1.0, Fit(model, backtest, history.learned, history.sentence, checksum(decisions)))
 
 
-def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
+def _model(analysis: Analysis, history: History, ensemble: Ensemble, backtest: Backtest) -> Model:
     claims, table = analysis.claims, history.claims.table
     roles = replace(analysis.roles, amount=analysis.amount)
-    used = {*analysis.space.encoders, *ensemble.inputs.features}
-    features = {name: feature for name, feature in analysis.in_use.items() if name in used}
+    features = {
+        name: feature for name, feature in analysis.in_use.items() if name in analysis.kept_features
+    }
     past = {}
     for name in features:
         levels = Levels.fit(table[name])
@@ -86,4 +77,6 @@ def _model(analysis: Analysis, history: History, ensemble: Ensemble) -> Model:
         ensemble,
         ensemble.choice.ranker,
         past,
+        flags_by_hand=analysis.flags_by_hand,
+        high_risks=backtest.high_risks(analysis.flag_rule.riskiest_share),
     )

@@ -1,13 +1,14 @@
 """A fitted model: all that scoring new claims needs, and no claim."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from engine.claims.roles import Roles
+from engine.detection.flags import flagged_for
 from engine.detection.rankers.ensemble import Ensemble
 from engine.detection.risk import NO_REASON, SMALLEST_REASON, is_riskier
 from engine.detection.scores import Scores, Strongest
@@ -17,6 +18,7 @@ from engine.features.schema import Schema
 from engine.kernels.tiles import Array
 from engine.progress import Step
 from engine.threads import in_order, spans
+from engine.wording import share_in_words
 
 _ROWS_PER_TASK = 16_384
 
@@ -37,10 +39,8 @@ class Past:
         )
         return [
             *(
-                f"{what[level]}: {frauds:,} of {genuine + frauds:,} such past "
-                f"claims were {noun}"
-                + ", but it counts with the other values"
-                * (not riskier[level])
+                f"{what[level]}: {share_in_words(frauds, genuine + frauds, 'such past claim')} "
+                f"{noun}" + ", but it counts with the other values" * (not riskier[level])
                 for level, (genuine, frauds) in enumerate(self.outcomes.tolist())
             ),
             f"{self.levels.name} has a value that no past claim had",
@@ -60,7 +60,7 @@ class Origin:
 class Scored:
     scores: Scores
     clusters: Array  # from 0
-    flagged: Array
+    flagged_for: pd.Categorical
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,9 @@ class Model:
     ensemble: Ensemble
     ranker: str
     past: dict[str, Past]
+    flags_by_hand: dict[int, bool] = field(default_factory=dict)  # by cluster, from 1
+    # By ranker that beat chance in the backtest: the risk from which a claim is flagged.
+    high_risks: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def _phrases(self) -> tuple[list[str], dict[str, int]]:
@@ -102,4 +105,12 @@ class Model:
             yield Step(len(parts) / len(tasks))
         risks, reasons, clusters = map(np.concatenate, zip(*parts, strict=True))
         scores = Scores(risks, phrases, reasons, NO_REASON)
-        yield Step(1.0, Scored(scores, clusters, np.isin(clusters, self.flagged_clusters)))
+        least = self.high_risks.get(self.ranker, np.inf)
+        grounds = flagged_for(
+            clusters,
+            [cluster + 1 for cluster in self.flagged_clusters],
+            self.flags_by_hand,
+            risks >= least,
+            f"A risk of {least:.1%} or more, as the riskiest past claims had",
+        )
+        yield Step(1.0, Scored(scores, clusters, grounds))

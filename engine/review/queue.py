@@ -136,10 +136,10 @@ class Queue:
         return float(self.batch.scored.scores.values[self.rows].sum())
 
     def listing(
-        self, histories: dict[int, list[Decision]], most: int | None = None
+        self, histories: dict[int, list[Decision]], places: slice = slice(None)
     ) -> pd.DataFrame:
         """Indexed by row of the file."""
-        batch, rows = self.batch, self.rows[:most]
+        batch, rows = self.batch, self.rows[places]
         made = [histories.get(row, []) for row in rows.tolist()]
         risks = batch.scored.scores.values[rows]
         columns = {

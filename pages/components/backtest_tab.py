@@ -6,25 +6,23 @@ import streamlit as st
 from engine.analysis import Analysis
 from engine.detection.rankers.choice import RANKER_TITLES
 from engine.review.fitting import Fit
+from engine.wording import counted
 from pages.components import charts, review_controls
 from pages.components.charts import FRAUD, GENUINE, MUTED
 
 
-def _at_capacity(share: float) -> dict[str, object]:
-    style = {"symbol": "none", "label": {"show": False}, "lineStyle": {"color": MUTED}}
-    return {"markLine": {"data": [{"xAxis": share}], "silent": True} | style}
-
-
 def _calibration(bands: pd.DataFrame) -> charts.Figure:
     most = charts.round_up(bands[["risk", "high"]].max(axis=None))
-    intervals = [
-        charts.line("Tenths of the claims", GENUINE, [band.risk] * 2, [band.low, band.high])
-        for band in bands.itertuples()
-    ]
-    dots = charts.line("Tenths of the claims", GENUINE, bands["risk"], bands["rate"])
+    dots = charts.line(
+        "Tenths of the claims",
+        GENUINE,
+        bands["risk"],
+        bands["rate"],
+        mode="markers",
+        error_y=charts.intervals(bands["rate"], bands["low"], bands["high"]),
+    )
     exact = charts.line("Exact", MUTED, (0, most), (0, most), dashed=True)
-    series = [dots | {"type": "scatter", "symbolSize": 7}, exact, *intervals]
-    return charts.shares(series, "Predicted risk", "Observed rate", most)
+    return charts.shares([dots, exact], "Predicted risk", "Observed rate", most)
 
 
 def _money_settings(analysis: Analysis) -> None:
@@ -52,32 +50,33 @@ def _money_settings(analysis: Analysis) -> None:
 def show(analysis: Analysis, fit: Fit) -> None:
     backtest, review = fit.backtest, analysis.review
     gains, now = backtest.gains(review), backtest.at_capacity(review)
+    capacity = [charts.rule(MUTED, x=now["claims"])]
     left, middle, right = st.columns(3, gap="medium")
     with left:
-        st.markdown(f"**Gains.** Your capacity finds {now['frauds']:.0%}.")
+        st.markdown(f"**Gains.** You would find {now['frauds']:.0%}.")
         lines = [
-            charts.line("Queue", FRAUD, gains["claims"], gains["frauds"])
-            | _at_capacity(now["claims"]),
+            charts.line("Queue", FRAUD, gains["claims"], gains["frauds"]),
             charts.line("At random", MUTED, (0, 1), (0, 1), dashed=True),
         ]
-        charts.show(charts.shares(lines, "Claims investigated", "Cases found"), "gains", "Gains")
+        chart = charts.shares(lines, "Claims investigated", "Cases found", shapes=capacity)
+        charts.show(chart, "gains", "Gains")
     with middle:
-        st.markdown("**Calibration.** Is a risk of 30% true 30% of the time?")
+        st.markdown("**Calibration**", help="Is a risk of 30% true 30% of the time?")
         charts.show(_calibration(backtest.calibration(review)), "calibration", "Calibration")
     with right:
-        st.markdown("**Money** recovered, less the cost")
+        st.markdown("**Money**, less the cost")
         lines = [
-            charts.line("Queue", FRAUD, gains["claims"], gains["net"])
-            | _at_capacity(now["claims"]),
+            charts.line("Queue", FRAUD, gains["claims"], gains["net"]),
             charts.line("At random", MUTED, gains["claims"], gains["net_at_random"], dashed=True),
         ]
-        chart = charts.shares(lines, "Claims investigated", "")
-        chart.options["yAxis"] = charts.axis("value", axisLabel={"formatter": "compact"})
+        net = charts.axis(tickformat="~s", hoverformat=",.0f")
+        chart = charts.shares(lines, "Claims investigated", "", shapes=capacity, yaxis=net)
         charts.show(chart, "money", "Money recovered, less the cost of investigating")
     money, rankers = st.columns(2, gap="large")
     with money:
         st.markdown(
-            f"{now.name:,} investigations would have cost {now['cost']:,.0f} and recovered "
+            f"{counted(now.name, 'investigation')} would have cost {now['cost']:,.0f} and "
+            "recovered "
             f"{now['recovered']:,.0f}: **a net {now['net']:,.0f}**, against "
             f"{now['net_at_random']:,.0f} at random. That rests on these assumptions:"
         )

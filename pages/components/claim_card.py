@@ -39,12 +39,12 @@ def decision_buttons(decide: Callable[[Status, str], Decision], note_key: str) -
 def show(batch: Batch, row: int, history: list[Decision]) -> None:
     scored = batch.scored
     cluster = int(scored.clusters[row])
+    flagged = ", flagged" if cluster in batch.model.flagged_clusters else ""
     with st.form("decision", enter_to_submit=False):
         st.markdown(f"**{plain(batch.keys.title(row))}**: risk {scored.scores.values[row]:.0%}")
         st.markdown("\n".join(f"- {plain(reason)}" for reason in scored.scores.reasons_of(row)))
         st.caption(
-            f"**Cluster {cluster + 1}{', flagged' * bool(scored.flagged[row])}.** "
-            + plain(batch.model.descriptions[cluster])
+            f"**Cluster {cluster + 1}{flagged}.** " + plain(batch.model.descriptions[cluster])
         )
         decision_buttons(partial(batch.decide, row), f"note_{batch.claims.sha256[:8]}_{row}")
         for made in reversed(history):

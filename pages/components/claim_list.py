@@ -6,10 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from engine.output.results import Results, excel_refusal
-from pages.components import controls
+from pages.components import controls, lists
 from pages.components.text import plain
-
-_LISTED_CLAIMS = 1_000
 
 
 def download_buttons(results: Results) -> None:
@@ -58,16 +56,19 @@ def drill_down(results: Results, summary: pd.DataFrame) -> None:
         n: f"Cluster {n}: {text}" for n, text in summary["description"].items()
     }
     cluster = st.selectbox("Show", list(titles.values()), label_visibility="collapsed")
-    rows = results.riskiest_first(
-        next(number for number, title in titles.items() if title == cluster)
-    )
+    number = next(number for number, title in titles.items() if title == cluster)
+    rows = results.riskiest_first(number)
     if not len(rows):
         st.info("No claim is flagged. Choose a cluster to see its claims.")
         return
-    table = results.claims(rows[:_LISTED_CLAIMS])
-    cluster_name, score, flagged, reasons = results.added_names
+    subject = "flagged" if number is None else f"cluster_{number}"
+    shown = lists.page_of(len(rows), subject)
+    table = results.claims(rows[shown])
+    cluster_name, score, flagged, reasons, flagged_for = results.added_names
     first = [
-        name for name in (results.analysis.roles.claim_id, score, cluster_name, reasons) if name
+        name
+        for name in (results.analysis.roles.claim_id, score, cluster_name, reasons, flagged_for)
+        if name
     ]
     scale: dict[str, Any] = (
         {"max_value": 100, "format": "%.1f"}
@@ -80,23 +81,20 @@ def drill_down(results: Results, summary: pd.DataFrame) -> None:
         height=320,
         on_select="rerun",
         selection_mode="single-row-required",
-        key=f"claims_{results.analysis.fingerprint}_{cluster}",
+        key=f"claims_{results.analysis.fingerprint}_{number}_{shown.start}",
         column_config={
             score: st.column_config.ProgressColumn(min_value=0, color="orange", width=130, **scale),
             reasons: st.column_config.TextColumn(width=520),
             flagged: st.column_config.CheckboxColumn(),
         },
     )
-    st.caption(
-        f"The top {len(table):,} of {len(rows):,} claims. Pick a row to read it; a download has "
-        "them all."
-    )
+    lists.download(results.analysis.claims, len(rows), subject, lambda: results.export(rows))
     claim = table.iloc[(event.selection.rows or [0])[0]]
     why, what = st.columns(2, gap="large")
     with why, st.container(border=True):
         st.markdown(
             f"**The claim on line {results.analysis.claims.lines[claim.name]}**, in cluster "
-            f"{claim[cluster_name]}"
+            f"{claim[cluster_name]}. {claim[flagged_for] or 'Not flagged'}."
         )
         st.markdown(
             "\n".join(f"- {plain(reason)}" for reason in results.scores.reasons_of(claim.name))

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from engine import comparison
@@ -110,51 +109,28 @@ def _distributions(_analysis: Analysis, standings: Standings) -> None:
     metric, scores = METRICS[standings.metric], standings.by_fold.dropna(subset=standings.metric)
     names = [name for name in standings.leaderboard["method"] if name in set(scores["method"])]
     means = scores.groupby("method")[standings.metric].mean()
-    style = "percent" if metric.percent else "%.2f"
     st.markdown("A dot for each fold, and a bar at the mean.")
-    dots = {
-        "type": "scatter",
-        "color": GENUINE,
-        "data": scores[[standings.metric, "method"]].to_numpy().tolist(),
-    }
-    bars = {
-        "type": "scatter",
-        "color": FRAUD,
-        "symbol": "rect",
-        "symbolSize": [3, 22],
-        "data": [[means[n], n] for n in names],
-    }
+    rows = scores["method"].map(names.index)
+    dots = charts.line("Fold", GENUINE, scores[standings.metric], rows, mode="markers")
+    bar = {"symbol": "line-ns", "size": 18, "line": {"color": FRAUD, "width": 3}}
+    bars = charts.line("Mean", FRAUD, means[names], range(len(names)), mode="markers", marker=bar)
     chart = figure(
         [dots, bars],
         80 + 34 * len(names),
-        grid={"right": 24},
-        tooltip={"show": False},
-        xAxis=axis("value", metric.title, scale=True, axisLabel={"formatter": style}),
-        yAxis=axis("category", data=names, inverse=True),
+        xaxis=axis(metric.title, tickformat=".1%" if metric.percent else ".2f"),
+        yaxis=charts.downward_axis(names),
     )
     charts.show(chart, "distributions", f"{metric.title} in each fold")
 
 
 def _lines(lines: dict[str, Any], places: Any, x_title: str, y_title: str = "") -> charts.Figure:
-    series = [
-        {
-            "type": "line",
-            "name": name,
-            "data": list(values),
-            "color": cluster_colour(3 * place + 1),
-            "showSymbol": len(values) < 20,
-        }
+    mode = "lines+markers" if len(places) < 20 else "lines"
+    traces = [
+        charts.line(name, cluster_colour(3 * place + 1), places, values, mode=mode)
         for place, (name, values) in enumerate(lines.items())
     ]
-    return figure(
-        series,
-        320,
-        grid={"top": 36, "right": 16},
-        legend={"top": 0},
-        tooltip={"trigger": "axis", "valueFormatter": "%.3f"},
-        xAxis=axis("category", x_title, data=[str(place) for place in places]),
-        yAxis=axis("value", y_title, scale=True, nameGap=48),
-    )
+    axes = {"xaxis": axis(x_title), "yaxis": axis(y_title, hoverformat=".3f")}
+    return figure(traces, 320, showlegend=True, hovermode="x unified", **axes)
 
 
 def _fuzzy(analysis: Analysis, standings: Standings) -> None:
@@ -196,18 +172,11 @@ def _agreement(_analysis: Analysis, standings: Standings) -> None:
     st.markdown(
         "The adjusted Rand index between methods: 1 for the same clusters, 0 for unrelated ones."
     )
-    cells = [
-        [column, row, round(value, 2)] for (row, column), value in np.ndenumerate(table.to_numpy())
-    ]
-    names: dict[str, Any] = {"data": list(table.index), "axisLine": {"show": False}}
     chart = figure(
-        [{"type": "heatmap", "data": cells, "label": {"show": True}, "silent": True}],
+        [charts.cells(table, table.map("{:.2f}".format).to_numpy(), 0, 1)],
         170 + 30 * len(table),
-        xAxis=axis(
-            "category", axisLabel={"rotate": 30, "interval": 0, "hideOverlap": False}, **names
-        ),
-        yAxis=axis("category", inverse=True, **names),
-        visualMap={"show": False, "min": 0, "max": 1, "inRange": {"color": charts.VIRIDIS}},
+        xaxis=charts.named_axis(table.index),
+        yaxis=charts.downward_axis(table.index),
     )
     charts.show(chart, "agreement", "Agreement between the methods")
 

@@ -1,6 +1,6 @@
 """Widgets that show a setting of the analysis and change it. The analysis is the only memory."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from engine.output.tables import Export
 from pages.components import state
 
 _UNSET = object()
+# No column has an empty name.
+_NONE = ""
 
 
 def mirror(
@@ -25,12 +27,49 @@ def mirror(
     **options: Any,
 ) -> None:
     """A widget that shows `value`, and hands over whatever the user makes of it."""
-    # A widget that was off the page comes back at its default, whatever its state says.
-    run, drawn_in = st.session_state["run"], st.session_state.setdefault("drawn_in", {})
-    if st.session_state.get(key, _UNSET) != value or drawn_in.get(key, -1) < run - 1:
-        st.session_state[key] = value
-    drawn_in[key] = run
-    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+    is_optional = widget is optional_select
+    shown = _NONE if is_optional and value is None else value
+    if st.session_state.get(key, _UNSET) != shown:
+        st.session_state[key] = shown
+    # The browser is told of a new state only once, and a rerun can cut that message off. A widget
+    # that it has yet to draw then starts at its default, so the default is the value too.
+    if widget.__name__ == "selectbox":
+        options["index"] = None if value is None else list(options["options"]).index(value)
+    elif widget.__name__ in ("multiselect", "pills", "segmented_control"):
+        options["default"] = value
+    else:
+        options["value"] = value
+
+    def hand_over() -> None:
+        new = st.session_state[key]
+        on_change(None if is_optional and new == _NONE else new)
+
+    widget(label, key=key, on_change=hand_over, **options)
+
+
+def optional_select(
+    label: str,
+    options: Iterable[Any],
+    value: Any,
+    none: str,
+    format_func: Callable[[Any], str] = str,
+    **more: Any,
+) -> None:
+    """For `mirror`. `none` is an entry of its own: Esc would clear a box that may be empty."""
+    entries = [_NONE, *options]
+    st.selectbox(
+        label,
+        entries,
+        entries.index(value) if value in entries else 0,
+        lambda entry: f"({none})" if entry == _NONE else format_func(entry),
+        **more,
+    )
+
+
+def kept(key: str) -> dict[str, Any]:
+    """The options of a widget whose value outlasts a change of page and a reload."""
+    st.session_state.setdefault(state.KEPT_WIDGETS, set()).add(key)
+    return {"key": key, "persist_state": "session"}
 
 
 def setting(

@@ -1,89 +1,60 @@
 """Figures of features and clusters."""
 
-from typing import Any
-
 import pandas as pd
 
+from pages.components import charts
 from pages.components.charts import FRAUD, GENUINE, MUTED, Figure, axis, cluster_colour, figure
 
 MOST_BARS = 60
 
 
-def _rule(text: str, position: str, **place: float) -> dict[str, Any]:
-    """A dashed line across a chart."""
-    label = {"formatter": text, "position": position, "color": FRAUD, "rotate": 0}
-    style = {"color": FRAUD, "width": 1.5, "type": "dashed"}
-    return {
-        "silent": True,
-        "symbol": "none",
-        "precision": 4,
-        "data": [place],
-        "label": label,
-        "lineStyle": style,
-    }
-
-
 def feature_bars(values: pd.Series, title: str, kept: int, partition: int | None = None) -> Figure:
     """Features from the top down. Those past `kept` fade, and a line marks the partition."""
     values = values.head(MOST_BARS)
+    places, is_ranked = range(len(values)), bool(values.notna().any())
     leading = len(values) if partition is None else partition
-    bars = [
-        {
-            "value": value,
-            "itemStyle": {
-                "color": GENUINE if place < leading else MUTED,
-                "opacity": 1 if place < kept else 0.25,
-            },
-        }
-        for place, value in enumerate(values.fillna(1))
-    ]
-    series: list[dict[str, Any]] = [{"type": "bar", "data": bars}]
-    if partition is not None and partition <= len(values):
-        cut = _rule(f"Partition {partition}", "insideEndBottom", yAxis=partition)
-        series.append({"type": "line", "yAxisIndex": 1, "data": [], "markLine": cut})
-    names = {"width": 230, "overflow": "truncate", "interval": 0}
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.fillna(1).to_numpy(),
+        "marker": {
+            "color": [GENUINE if place < leading else MUTED for place in places],
+            "opacity": [1 if place < kept else 0.25 for place in places],
+        },
+        "hovertext": [f"{charts.inert(name)}: {value:.3f}" for name, value in values.items()],
+        "hoverinfo": "text" if is_ranked else "skip",
+    }
+    has_cut = partition is not None and partition <= len(values)
     return figure(
-        series,
+        [bars],
         70 + 22 * max(len(values), 6),
-        grid={"right": 16},
-        tooltip={"valueFormatter": "%.3f", "show": bool(values.notna().any())},
-        xAxis=axis("value", title, position="top", splitNumber=4, show=bool(values.notna().any())),
-        yAxis=[
-            axis("category", data=list(values.index), inverse=True, axisLabel=names),
-            axis("value", show=False, inverse=True, min=0, max=len(values)),
-        ],
+        shapes=[charts.rule(FRAUD, f"Partition {partition}", y=leading - 0.5)] if has_cut else [],
+        xaxis=axis(title, side="top", nticks=4, tickangle=0, visible=is_ranked),
+        yaxis=charts.downward_axis(values.index),
     )
 
 
 def cluster_bars(summary: pd.DataFrame, base_rate: float | None, small_share: float) -> Figure:
     """Each cluster's held-out rate with its interval, or without labels its share of the claims."""
-    heights = summary["share" if base_rate is None else "fraud_rate"].fillna(0)
-    bars = [
-        {"value": height, "itemStyle": {"color": cluster_colour(n - 1)}}
-        for n, height in heights.items()
-    ]
-    level, note, title = small_share, "Small below this line", "Share of claims"
-    intervals = []
+    heights = summary["share" if base_rate is None else "fraud_rate"]
+    bars = {
+        "type": "bar",
+        "y": heights.to_numpy(),
+        "marker": {"color": [cluster_colour(number - 1) for number in summary.index]},
+        "hovertemplate": "%{y:.1%}<extra></extra>",
+        "showlegend": False,
+    }
+    level, note, title, tops = small_share, "Small below this line", "Share of claims", heights
     if base_rate is not None:
         level, note, title = base_rate, f"Base rate {base_rate:.1%}", "Held-out rate"
-        intervals = [
-            {
-                "type": "line",
-                "data": [[place, row.rate_low], [place, row.rate_high]],
-                "color": MUTED,
-            }
-            | {"symbol": "rect", "symbolSize": [10, 2], "showSymbol": True, "silent": True, "z": 5}
-            for place, row in enumerate(summary.itertuples())
-            if row.held_out_claims
-        ]
-    names = [f"⚑ {n}" if flagged else str(n) for n, flagged in summary["flagged"].items()]
+        tops = summary["rate_high"][heights.notna()]
+        bars["error_y"] = charts.intervals(heights, summary["rate_low"], summary["rate_high"])
+    names = [f"⚑{n}" if flagged else str(n) for n, flagged in summary["flagged"].items()]
     return figure(
-        [
-            {"type": "bar", "data": bars, "markLine": _rule(note, "insideEndTop", yAxis=level)},
-            *intervals,
-        ],
+        [bars],
         240,
-        tooltip={"valueFormatter": "percent"},
-        xAxis=axis("category", "Cluster (⚑ flagged)", data=names, axisLabel={"interval": 0}),
-        yAxis=axis("value", title, axisLabel={"formatter": "percent"}, nameGap=42, splitNumber=4),
+        shapes=[charts.rule(FRAUD, y=level) | {"name": note, "showlegend": True}],
+        showlegend=True,
+        xaxis=charts.named_axis(names, "Cluster (⚑ flagged)"),
+        yaxis=axis(title, tickformat=".0%", range=[0, charts.round_up(max(tops.max(), level))]),
     )

@@ -7,11 +7,45 @@ import pandas as pd
 import streamlit as st
 
 from engine.analysis import Analysis
+from engine.output.results import Results
+from engine.wording import counted
 from pages.components import controls, state
+from pages.components.text import plain
 
 
 def _ruled(analysis: Analysis, **changes: Any) -> Analysis:
     return analysis.changed(flag_rule=replace(analysis.flag_rule, **changes))
+
+
+def totals(results: Results) -> None:
+    analysis, found = results.analysis, results.totals
+    n_flagged, n_clusters = analysis.flags.clusters["flagged"].sum(), analysis.cluster_count
+    with st.container(horizontal=True):
+        st.metric("Flagged clusters", f"{n_flagged} of {n_clusters}", border=True)
+        st.metric("Flagged claims", f"{found.claims:,} ({found.share:.0%})", border=True)
+        if found.frauds_caught is not None:
+            st.metric(
+                "Known cases caught",
+                f"{found.frauds_caught:.0%}",
+                border=True,
+                help="The share of the held-out cases that are flagged; at random it would equal "
+                "the share of claims flagged.",
+            )
+        if found.amount is not None:
+            st.metric(
+                "Amount at stake",
+                f"{found.amount:,.0f}",
+                border=True,
+                help=f"The sum of {plain(analysis.roles.amount)} over the flagged claims.",
+            )
+    notes = []
+    if results.quality is not None and not results.quality.beats_chance:
+        notes.append("The risk score does not beat chance, so no claim is flagged for its score.")
+    elif results.quality is not None and found.on_their_own:
+        notes.append(f"Flagged for their risk score, in other clusters: {found.on_their_own:,}.")
+    if n_empty := n_clusters - len(analysis.flags.clusters):
+        notes.append(f"Left empty, as no claim is nearest to it: {counted(n_empty, 'cluster')}.")
+    st.caption(" ".join(notes))
 
 
 def flag_picker(analysis: Analysis, summary: pd.DataFrame) -> None:
@@ -29,7 +63,12 @@ def flag_picker(analysis: Analysis, summary: pd.DataFrame) -> None:
             st.button(
                 "Undo my flags", on_click=state.change, args=(lambda a: _ruled(a, overrides=()),)
             )
-            if analysis.outcome is not None:
+            if n_waiting := len(analysis.flag_rule.overrides) - len(analysis.flags_by_hand):
+                st.caption(
+                    f"Not applied: {counted(n_waiting, 'choice')} of yours about other clusters. "
+                    "Each returns when its cluster does."
+                )
+            if analysis.outcome is not None and analysis.flags_by_hand:
                 st.caption(
                     "Clusters picked after seeing their rates make the figures above optimistic."
                 )
@@ -110,6 +149,16 @@ def rule_settings(analysis: Analysis) -> None:
                 format="percent",
                 help="The share of flagged clusters that may be flagged by luck (a one-sided "
                 "binomial test on held-out claims, with the Benjamini-Hochberg correction).",
+            )
+            slider(
+                "Riskiest claims",
+                "riskiest_share",
+                min_value=0.0,
+                max_value=0.25,
+                step=0.01,
+                format="percent",
+                help="These are flagged in any cluster that you have not cleared, if the risk "
+                "score beats chance on held-out claims.",
             )
             slider(
                 "Least lift",

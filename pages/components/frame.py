@@ -3,21 +3,22 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from engine.analysis import Analysis
 from engine.errors import InputError
 from engine.warm_up import compile_in_background
-from pages.components import memory, method_controls, state, workspace
+from engine.wording import counted
+from pages.components import memory, method_controls, reloading, state, workspace
+from pages.components.charts import ASSETS, PLOTLY_ROUTE
 from pages.components.text import plain
 
-ASSETS = Path(__file__).parents[2] / "assets"
 # The browser fetches the outlines once, where inline they would travel with every redraw.
-ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps"))]
+ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps")), PLOTLY_ROUTE]
 
 
 @asynccontextmanager
@@ -29,25 +30,21 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def show(sections: dict[str, list[Any]]) -> None:
-    st.session_state["run"] = st.session_state.get("run", 0) + 1
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=210)
     page = st.navigation(sections, expanded=True)
     if st.session_state.get("page_title") != page.title:
-        # On another page, a widget with the same key is a new one; see `controls.mirror`.
-        st.session_state.update(page_title=page.title, drawn_in={})
+        st.session_state["page_title"] = page.title
+        state.forget_unread()
     st.set_page_config(page_title=f"{page.title} · Claimscope")
     st.html(ASSETS / "style.css")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=icon)
     with st.container():
         workspace.follow_address()
     if (analysis := state.current()) is not None:
-        memory.note(analysis)
-        st.sidebar.caption(f"**{plain(analysis.claims.name)}**  \n{len(analysis.claims):,} claims")
-        if analysis.claims.synthetic:
-            st.sidebar.badge("Synthetic data", color="violet")
-        method_controls.method_in_use(analysis)
-        workspace.save_button(analysis)
+        reloading.offer()
+        _sidebar(analysis)
+    reloading.resume()
     st.title(page.title, anchor=False)
     # The slot is always there, so that a message does not rebuild the charts below it.
     with st.container():
@@ -57,3 +54,24 @@ def show(sections: dict[str, list[Any]]) -> None:
         page.run()
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
+
+
+def _sidebar(analysis: Analysis) -> None:
+    claims, outcome = analysis.claims, analysis.outcome
+    facts = [f"**{plain(claims.name)}**", counted(len(claims), "claim")]
+    if outcome is not None and outcome.fraud_value is not None:
+        wanted = "Fraud is" if analysis.n_classes == 2 else "Looking for"
+        facts.append(f"{wanted} “{plain(outcome.fraud_value[:40])}”")
+    st.sidebar.caption("  \n".join(facts))
+    if claims.synthetic:
+        st.sidebar.badge("Synthetic data", color="violet")
+    method_controls.method_in_use(analysis)
+    st.sidebar.button(
+        "Undo",
+        key="undo",
+        on_click=state.undo,
+        icon=":material/undo:",
+        disabled=not state.history(),
+        help="Takes back your latest change to the file, its roles or the settings.",
+    )
+    workspace.save_button(analysis)

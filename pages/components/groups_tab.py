@@ -10,7 +10,9 @@ from engine.analysis import Analysis
 from engine.evaluation.metrics import METRICS
 from engine.geo.protocol import CONTROL_SHUFFLES, Protocol
 from engine.group_analysis import GroupAnalysis, amount_columns, default_grouping, grouping_columns
+from engine.output.tables import Export
 from engine.settings import ROLES
+from engine.wording import counted
 from pages.components import charts, controls, jobs, state, tuning_charts
 from pages.components.heatmap_panel import heatmap_panel, move_sliders
 from pages.components.text import plain
@@ -34,7 +36,11 @@ def show(shared: Analysis) -> None:
     with left:
         heatmap_panel(groups)
     with right:
-        outside = f", without {groups.ungrouped:,} claims that have none" * bool(groups.ungrouped)
+        outside = (
+            f", leaving out {counted(groups.ungrouped, 'claim')} with none"
+            if groups.ungrouped
+            else ""
+        )
         st.markdown(f"**{len(groups.listing):,} groups**{outside}")
         st.dataframe(
             groups.listing,
@@ -42,6 +48,8 @@ def show(shared: Analysis) -> None:
             height=400,
             column_config={"rate": st.column_config.NumberColumn(format="percent")},
         )
+        listing = partial(Export, groups.listing, "Groups")
+        controls.download("Download the groups", groups.claims, "groups", listing)
         st.caption(
             f"Features in order: {plain(', '.join(groups.space.encoders))}. The other pages are "
             "not affected."
@@ -58,14 +66,13 @@ def _grouping_controls(shared: Analysis, groups: GroupAnalysis) -> None:
     column, amounts, preset = st.columns([1, 2, 1], vertical_alignment="bottom")
     with column:
         controls.mirror(
-            st.selectbox,
+            controls.optional_select,
             "Group by",
             "group_by",
             grouping.column,
             lambda name: regroup(column=name),
             options=grouping_columns(shared),
-            index=None,
-            placeholder="Location",
+            none="Location",
         )
     with amounts:
         controls.mirror(
@@ -105,7 +112,7 @@ def _protocol(groups: GroupAnalysis, protocol: Protocol) -> None:
             st.markdown(f"**{title}**")
             key = f"protocol_{place}"
             chart = tuning_charts.heatmap(view, METRICS["accuracy"], weighting, reverse=False)
-            charts.show(chart, key, title, on_select=partial(move_sliders, view, key, state.GROUPS))
+            charts.show(chart, key, title, partial(move_sliders, view, state.GROUPS))
     st.caption(
         "Each location is split into a fraud group and a genuine group. Fraud is the rarer, so a "
         "group's "

@@ -39,7 +39,7 @@ def heatmap_panel(analysis: Analysis) -> None:
             tuning_charts.heatmap(view, metric, analysis.clustering.weighting, reverse),
             chart_key,
             f"{metric.title} by β and partition",
-            on_select=partial(move_sliders, view, chart_key, slot),
+            on_pick=partial(move_sliders, view, slot),
         )
         sample = (
             f" From a stratified sample of {grid.n_rows:,} of the {n_training:,} training claims."
@@ -57,8 +57,7 @@ def heatmap_panel(analysis: Analysis) -> None:
                 STATISTICS,
                 default=STATISTICS[0],
                 required=True,
-                key="statistic",
-                persist_state="session",
+                **controls.kept("statistic"),
             )
         if job.variant == full and job.running:
             st.button("Cancel refining", on_click=run, args=(QUICK,))
@@ -73,18 +72,18 @@ def heatmap_panel(analysis: Analysis) -> None:
             )
 
 
-def move_sliders(view: Heatmap, chart_key: str, slot: str) -> None:
-    # A second click on the same cell arrives as an empty selection.
-    for group in st.session_state[chart_key]["selection"]["selected"]:
-        st.session_state[f"{chart_key}_cell"] = group["data_indices"][-1]
-    if (cell := view.cell(st.session_state.get(f"{chart_key}_cell"))) is not None:
+def move_sliders(view: Heatmap, slot: str, row: int, column: int) -> None:
+    if (cell := view.cell(row, column)) is not None:
         state.change(lambda analysis: analysis.with_clustering(None, **vars(cell)), slot)
         # The click belongs to the fragment, but the sliders are outside it.
         st.rerun()
 
 
 def _references(view: Heatmap, metric: Metric) -> str:
-    text = f"Plain K-means (β 0.5) scores {metric.show(view.plain_kmeans)}"
+    text = (
+        "These cells are measured on other claims than the sentence above. Here plain K-means "
+        f"(β 0.5) scores {metric.show(view.plain_kmeans)}"
+    )
     if view.baseline is not None:
         text += f", no information {metric.show(view.baseline)}"
     text += f"; luck moves a cell by about {metric.show(view.noise)}."

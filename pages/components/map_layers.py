@@ -31,7 +31,10 @@ def shades(values: pd.Series, low: float, high: float, ramp: Sequence[str]) -> l
 
 
 def _layer(kind: str, name: str, rows: pd.DataFrame, **options: Any) -> pdk.Layer:
-    """A layer whose rows can be picked. It gets only what it draws: one NaN can blank a map."""
+    """A layer whose rows can be picked. It gets only what it draws: one NaN can blank a map.
+
+    So can a layer that takes the name of another kind of layer.
+    """
     wanted = ["code", "latitude", "longitude", "area", "tip", "colour", "radius"]
     data = rows.filter(wanted).assign(number=rows.index).to_dict("records")
     return pdk.Layer(kind, data, id=name, pickable=True, auto_highlight=True, **options)
@@ -40,7 +43,7 @@ def _layer(kind: str, name: str, rows: pd.DataFrame, **options: Any) -> pdk.Laye
 def cells(rows: pd.DataFrame) -> pdk.Layer:
     return _layer(
         "H3HexagonLayer",
-        "areas",
+        "cells",
         rows,
         get_hexagon="code",
         get_fill_color="colour",
@@ -53,7 +56,7 @@ def cells(rows: pd.DataFrame) -> pdk.Layer:
 
 
 def dots(
-    rows: pd.DataFrame, sizes: pd.Series, largest: float, name: str = "areas", hollow: bool = False
+    rows: pd.DataFrame, sizes: pd.Series, largest: float, name: str = "dots", hollow: bool = False
 ) -> pdk.Layer:
     """Circles whose area is in proportion to `sizes`."""
     rows = rows.assign(radius=_LARGEST_DOT_PIXELS * np.sqrt(sizes.clip(lower=0) / (largest or 1)))[
@@ -75,7 +78,7 @@ def dots(
     )
 
 
-def rings(rows: pd.DataFrame) -> pdk.Layer:
+def hotspot_circles(rows: pd.DataFrame) -> pdk.Layer:
     """Hotspots at their true radius, but never too small to see or click."""
     return _layer(
         "ScatterplotLayer",

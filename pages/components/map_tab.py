@@ -14,10 +14,9 @@ from engine.geo.areas import MOST_CELLS, RESOLUTIONS, cell_width_km, possible_le
 from engine.output.hotspots import Hotspots, find_hotspots, to_geojson
 from engine.output.survey import SURVEY, survey_of
 from engine.output.tables import Export
-from pages.components import controls, jobs, map_layers, map_views, state
+from engine.wording import counted
+from pages.components import controls, jobs, lists, map_layers, map_views, state
 from pages.components.text import plain
-
-_LISTED = 1_000
 
 
 def show(analysis: Analysis) -> None:
@@ -66,9 +65,13 @@ def show(analysis: Analysis) -> None:
     )
     map_layers.legend(*keys)
     too_many = f" The {MOST_CELLS:,} busiest areas are drawn." * (len(survey.table) > MOST_CELLS)
-    st.caption(plain(survey.coverage) + too_many + " Click an area to list its claims.")
-    for layer, rows in picked.selection.objects.items():
-        _claims_in(found, layer == "hotspots", rows[0]["number"])
+    st.caption(
+        plain(survey.coverage) + too_many + " Click an area or a hotspot to list its claims."
+    )
+    for layer in layers:
+        # A pick outlives its layer when the view changes.
+        for row in picked.selection.objects.get(layer.id, [])[:1]:
+            _claims_in(found, layer.id == "hotspots", row["number"])
     if is_done:
         _areas(found)
 
@@ -77,23 +80,21 @@ def _show_sentence(found: Hotspots) -> None:
     st.markdown(plain(found.sentence))
 
 
-def _claims_in(found: Hotspots, is_circle: bool, number: int) -> None:
-    survey = found.survey
-    row = (found.circles if is_circle else survey.table).loc[number]
-    first = f"The first {_LISTED:,} of the " if row["claims"] > _LISTED else ""
-    st.markdown(f"**{first}{row['claims']:,} claims in this area: {plain(row['area'])}**")
-    of_claims = found.of_claims if is_circle else survey.of_claims
-    st.dataframe(survey.written_claims(of_claims, number, _LISTED), hide_index=True, height=280)
+def _claims_in(found: Hotspots, is_hotspot: bool, number: int) -> None:
+    survey, kind = found.survey, "hotspot" if is_hotspot else "area"
+    row = (found.circles if is_hotspot else survey.table).loc[number]
+    st.markdown(f"**{counted(row['claims'], 'claim')} in this {kind}: {plain(row['area'])}**")
+    rows = survey.rows_of(found.of_claims if is_hotspot else survey.of_claims, number)
+    lists.claims(survey.analysis.claims, rows, kind)
 
 
 def _areas(found: Hotspots) -> None:
     report, config = found.report, st.column_config
     columns = {
         "area": config.TextColumn("Area"),
-        "kind": config.TextColumn(
-            "Kind", help="A circle is a hotspot; its claims are not counted again in the cells."
-        ),
+        "kind": config.TextColumn("Kind"),
         "claims": config.NumberColumn("Claims", format="%,d"),
+        "more_in_hotspots": config.NumberColumn("More in hotspots", format="%,d"),
         "investigated": config.NumberColumn("Investigated", format="%,d"),
         "frauds": config.NumberColumn("Cases", format="%,d"),
         "rate": config.NumberColumn("Rate", format="percent"),
@@ -107,13 +108,22 @@ def _areas(found: Hotspots) -> None:
         "unusual": config.NumberColumn("Unusual", format="%,d"),
         "amount": config.NumberColumn("Amount", format="%,.0f"),
     }
-    shown: pd.DataFrame = report.filter(list(columns)).dropna(axis=1, how="all").head(_LISTED)
+    shown: pd.DataFrame = report.filter(list(columns)).dropna(axis=1, how="all")
+    shown = shown.replace({"kind": {"circle": "hotspot"}})
     claims = found.survey.analysis.claims
     with st.container(horizontal=True):
         controls.download("Download CSV", claims, "areas", partial(Export, report))
         controls.download(
             "Download GeoJSON", claims, "areas", partial(to_geojson, report), "geojson"
         )
+    if len(found.circles):
+        st.caption(
+            "Each claim is in one row. A cell's row leaves out its claims that are in a hotspot, "
+            "which the map counts: add “More in hotspots” to get the map's figure."
+        )
+    else:
+        shown = shown.drop(columns="more_in_hotspots", errors="ignore")
+    shown = shown[lists.page_of(len(shown), "areas")]
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="")
 
 
@@ -141,12 +151,12 @@ def _filters(analysis: Analysis) -> None:
             max_value=last,
             width=360,
         )
-    controls.mirror(
+    controls.setting(
         st.multiselect,
         "Clusters",
         "map_clusters",
-        list(settings.clusters),
-        lambda numbers: _mapped(clusters=tuple(numbers)),
+        analysis.mapped_clusters,
+        Analysis.with_mapped_clusters,
         options=range(1, analysis.cluster_count + 1),
         placeholder="All",
         width=360,

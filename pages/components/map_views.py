@@ -10,15 +10,16 @@ from engine.geo.areas import MOST_CELLS
 from engine.group_analysis import amount_columns
 from engine.output.hotspots import Hotspots
 from engine.output.survey import Survey
+from engine.wording import counted
 from pages.components.charts import FRAUD, GENUINE, cluster_colour
 from pages.components.map_layers import (
     COOL,
     WARM,
     cells,
     dots,
+    hotspot_circles,
     ramp_key,
     rgb,
-    rings,
     shades,
     swatch,
 )
@@ -34,7 +35,8 @@ def _drawn(table: pd.DataFrame) -> pd.DataFrame:
 
 def _rate_tips(table: pd.DataFrame) -> list[str]:
     return [
-        f"{row.claims:,} claims; {row.frauds:,} cases in {row.investigated:,} investigated"
+        f"{counted(row.claims, 'claim')}; {counted(row.frauds, 'case')} in "
+        f"{row.investigated:,} investigated"
         + (f" ({row.rate:.0%}), p {row.p_value:.3f}" if row.investigated else "")
         for row in table.itertuples()
     ]
@@ -54,7 +56,13 @@ def _shaded(
 def fraud_rate(found: Hotspots) -> Drawing:
     survey = found.survey
     table, high = _drawn(survey.table), survey.top_of_rate_scale
-    layers = [_shaded(survey, table.assign(tip=_rate_tips(table)), "shrunk_rate", high, WARM)]
+    tips = [
+        f"{tip}. In a hotspot: {inside:,} of them" if inside else tip
+        for tip, inside in zip(
+            _rate_tips(table), found.claims_in_hotspots[table.index], strict=True
+        )
+    ]
+    layers = [_shaded(survey, table.assign(tip=tips), "shrunk_rate", high, WARM)]
     keys = [ramp_key("Rate, shrunk toward the overall rate", "0%", f"{high:.0%}", WARM)]
     return layers, keys + ["Size: claims"] * (survey.areas.level != "cells")
 
@@ -63,11 +71,13 @@ def hotspots(found: Hotspots) -> Drawing:
     layers, keys = fraud_rate(found)
     circles, table = found.circles, found.rest
     if len(circles):
-        layers.append(rings(circles.assign(tip=_rate_tips(circles))))
+        layers.append(hotspot_circles(circles.assign(tip=_rate_tips(circles))))
     if len(high := table[table["significant"]]):
         marked = high.assign(tip=_rate_tips(high), colour=[rgb(FRAUD)] * len(high))
         layers.append(dots(marked, pd.Series(1.3, high.index), 1, "significant", hollow=True))
-    return layers, keys + [swatch(FRAUD, "Beyond chance", hollow=True)] * (len(layers) > 1)
+    return layers, keys + [swatch(FRAUD, "Hotspot, or area beyond chance", hollow=True)] * (
+        len(layers) > 1
+    )
 
 
 def fraud_and_genuine(found: Hotspots) -> Drawing:
@@ -103,7 +113,8 @@ def flagged(found: Hotspots) -> Drawing:
     table = _drawn(found.survey.flagged)
     table["colour"] = [rgb(cluster_colour(cluster - 1)) for cluster in table["main_cluster"]]
     table["tip"] = [
-        f"{row.flagged:,} of {row.claims:,} claims flagged, most in cluster {row.main_cluster}"
+        f"{row.flagged:,} of {counted(row.claims, 'claim')} flagged, most in cluster "
+        f"{row.main_cluster}"
         for row in table.itertuples()
     ]
     keys = [
@@ -112,7 +123,9 @@ def flagged(found: Hotspots) -> Drawing:
     ]
     largest = table["flagged"].max()
     size_key = (
-        f"Largest circle: {largest:,} flagged claims" if largest else "No claim here is flagged"
+        f"Largest circle: {counted(largest, 'flagged claim')}"
+        if largest
+        else "No claim here is flagged"
     )
     return [dots(table, table["flagged"], largest)], [*keys, size_key]
 

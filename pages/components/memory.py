@@ -6,9 +6,11 @@ connection drops, so that work outlives a sleeping laptop, with no limit on the 
 
 import asyncio
 import gc
+import math
+import secrets
 import time
 import weakref
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -23,15 +25,37 @@ from engine.analysis import Analysis
 MOST_KEPT_CELLS = 10_000_000
 _SWEEP_SECONDS = 2
 
-# By session: the cells that it holds, and when it was last seen connected.
-_tabs: dict[str, tuple[int, float]] = {}
+
+@dataclass
+class Tab:
+    token: str
+    work: dict[str, Any]  # what a reload takes over
+    n_cells: int
+    seen: float  # when it was last connected
+    is_open: bool = True
 
 
-def note(analysis: Analysis) -> None:
+_tabs: dict[str, Tab] = {}  # by session
+
+
+def take_work(token: object) -> Tab | None:
+    """The tab with this token. Unless it is still open, its session is then let go."""
+    for session, tab in list(_tabs.items()):
+        if secrets.compare_digest(tab.token.encode(), str(token).encode()):
+            tab.is_open = Runtime.instance().is_active_session(session)
+            if not tab.is_open:
+                tab.seen = -math.inf
+            return tab
+    return None
+
+
+def note(token: str, work: dict[str, Any], analyses: list[Analysis]) -> None:
     """At the start of each run."""
-    files = [claims for claims in (analysis.claims, analysis.new_claims) if claims is not None]
+    held = (claims for each in analyses for claims in (each.claims, each.new_claims))
+    files = [claims for claims in dict.fromkeys(held) if claims is not None]
     context: Any = get_script_run_ctx()
-    _tabs[context.session_id] = sum(len(f) * len(f.columns) for f in files), time.monotonic()
+    n_cells = sum(len(claims) * len(claims.columns) for claims in files)
+    _tabs[context.session_id] = Tab(token, work, n_cells, time.monotonic())
     if st.session_state.get("open_files") != (marks := [weakref.ref(claims) for claims in files]):
         st.session_state["open_files"] = marks
         # Old callbacks hold the old claims. There is no public way to them; a test guards this one.
@@ -70,11 +94,11 @@ async def sweep_for_ever() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         runtime, now, gone = Runtime.instance(), time.monotonic(), {}
-        for session, (size, seen) in list(_tabs.items()):
+        for session in list(_tabs):
             if runtime.is_active_session(session):
-                _tabs[session] = size, now
+                _tabs[session].seen = now
             else:
-                gone[session] = size, seen
+                gone[session] = _tabs[session].n_cells, _tabs[session].seen
         # A little early: once Streamlit has forgotten a session, its uploads are never released.
         lifetime = st.get_option("server.disconnectedSessionTTL") - 5 * _SWEEP_SECONDS
         if closing := to_close(gone, now - lifetime):

@@ -20,8 +20,7 @@ def choose_entrants(analysis: Analysis) -> list[Entrant]:
         list(METHODS),
         DEFAULT_METHODS,
         format_func=lambda name: METHODS[name].title,
-        key="methods",
-        persist_state="session",
+        **controls.kept("methods"),
         wrap=True,
     )
     with metric:
@@ -37,8 +36,7 @@ def choose_entrants(analysis: Analysis) -> list[Entrant]:
                     min(option.highest, 1e15),
                     None,
                     placeholder="Suited to the data",
-                    key=f"option_{name}_{hash(analysis.claims)}",
-                    persist_state="session",
+                    **controls.kept(f"option_{name}_{hash(analysis.claims)}"),
                 )
     return entrants(chosen, options)
 
@@ -55,7 +53,7 @@ def adopt_and_download(analysis: Analysis, standings: Standings) -> None:
             type="primary",
             on_click=state.change,
             args=(lambda a: adopt(a, by_title[st.session_state.get("adopted", title)]),),
-            help="The Clusters and Hotspots pages will show its clusters.",
+            help="Every page will use its clusters. Undo, in the sidebar, takes it back.",
         )
         controls.download(
             "Download CSV", analysis.claims, "methods", lambda: Export(standings.leaderboard)

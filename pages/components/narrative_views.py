@@ -13,12 +13,12 @@ from engine.detection.copies import LEAST_OVERLAP
 from engine.evaluation.seedings import MOST_COMPARED_TEXTS, STARTS
 from engine.features.topics import MOST_SEARCHED_TEXTS
 from engine.output.narratives import Narratives, class_columns
+from engine.output.tables import Export
 from engine.settings import TOPICS
-from pages.components import charts, controls, jobs
+from pages.components import charts, controls, jobs, lists
 from pages.components.charts import FRAUD, GENUINE, axis
 from pages.components.text import plain
 
-_LISTED = 500
 _MEASURES = {
     "iterations": ("Iterations", "Passes over the texts until they settle."),
     "seconds": ("Seconds", "For one fit, with its seeding."),
@@ -36,14 +36,13 @@ _MEASURES = {
 
 def settings(analysis: Analysis) -> None:
     controls.setting(
-        st.selectbox,
+        controls.optional_select,
         "Topics",
         "n_topics",
         analysis.n_topics,
         lambda a, count: a.changed(n_topics=count),
         options=range(2, MOST_AUTOMATIC_CLUSTERS + 1),
-        index=None,
-        placeholder="Automatic",
+        none="Automatic",
         width=160,
     )
     controls.setting(
@@ -59,17 +58,18 @@ def settings(analysis: Analysis) -> None:
 
 def _pick(table: pd.DataFrame, key: str, **titles: Any) -> int:
     """Show a table of groups, and return the number of the one that is selected."""
+    shown = lists.page_of(len(table), key)
     event = st.dataframe(
-        table.head(_LISTED).drop(columns="investigated", errors="ignore"),
+        table[shown].drop(columns="investigated", errors="ignore"),
         hide_index=True,
         height=min(35 * len(table) + 38, 320),
         placeholder="",
         on_select="rerun",
         selection_mode="single-row-required",
-        key=key,
+        key=f"{key}_{shown.start}",
         column_config=controls.rate_columns() | titles,
     )
-    return 1 + min((event.selection.rows or [0])[0], len(table) - 1)
+    return 1 + min(int(shown.start) + (event.selection.rows or [0])[0], len(table) - 1)
 
 
 def _against_base_rate(found: Narratives) -> str:
@@ -79,6 +79,8 @@ def _against_base_rate(found: Narratives) -> str:
 def topics(found: Narratives) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Pick a topic to read it.{_against_base_rate(found)}", width="stretch")
+        topics_file = partial(Export, found.table, "Topics")
+        controls.download("Download the topics", found.analysis.claims, "topic_list", topics_file)
         controls.download("Download with topics", found.analysis.claims, "topics", found.export)
     number = _pick(
         found.table.drop(columns="typical_text"),
@@ -104,6 +106,8 @@ def copies(found: Narratives) -> None:
             help=f"Each shares at least {LEAST_OVERLAP:.0%} of its words with the text shown.",
             width="stretch",
         )
+        stories_file = partial(Export, stories, "Stories")
+        controls.download("Download the stories", found.analysis.claims, "stories", stories_file)
         controls.download(
             "Download the claims", found.analysis.claims, "copies", found.export_copies
         )
@@ -120,10 +124,9 @@ def copies(found: Narratives) -> None:
 
 
 def _claims(found: Narratives, kind: str, number: int) -> None:
-    table = found.claims_of(kind, number, _LISTED)
-    st.dataframe(table, hide_index=True, height=min(35 * len(table) + 38, 280))
-    if len(table) == _LISTED:
-        st.caption(f"The first {_LISTED}. The download has them all.")
+    roles = found.analysis.roles
+    first = (roles.claim_id, roles.label, roles.text)
+    lists.claims(found.analysis.claims, found.rows_of(kind, number), f"{kind}_{number}", first)
 
 
 def davies_bouldin(analysis: Analysis) -> None:
@@ -142,15 +145,12 @@ def davies_bouldin(analysis: Analysis) -> None:
         "numbers in a row do worse, or at the square root of the number of texts, so more topics "
         "may still be worth a look."
     )
-    points = [
-        {"value": index, "itemStyle": {"color": FRAUD if k == best else GENUINE}}
-        for k, index in curve.items()
-    ]
+    marker = {"size": 9, "color": [FRAUD if k == best else GENUINE for k in curve]}
+    line = charts.line(
+        "", GENUINE, [*curve], [*curve.values()], mode="lines+markers", marker=marker
+    )
     chart = charts.figure(
-        [{"type": "line", "data": points, "color": GENUINE, "symbol": "circle", "symbolSize": 9}],
-        340,
-        xAxis=axis("category", "Topics", data=list(map(str, curve))),
-        yAxis=axis("value", "Davies-Bouldin index", scale=True, nameGap=44),
+        [line], 340, xaxis=axis("Topics", type="category"), yaxis=axis("Davies-Bouldin index")
     )
     charts.show(chart, "davies_bouldin", "The Davies-Bouldin index against the number of topics")
     if len(analysis.corpus.rows) > MOST_SEARCHED_TEXTS:

@@ -17,7 +17,7 @@ from pages.components.text import plain
 def file_picker() -> None:
     def open_upload() -> None:
         if (upload := memory.take_upload("upload")) is not None:
-            state.open_source(state.Source(upload.name, upload.getvalue()))
+            state.open_file(state.Source(upload.name, upload.getvalue()))
 
     upload, sample = st.columns([3, 1], vertical_alignment="center")
     upload.file_uploader(
@@ -42,7 +42,10 @@ def reread(source: state.Source, **options: Any) -> None:
 def unread_file(unread: state.Unread) -> None:
     """Why a file was not read, with the control that settles it."""
     name, question = plain(unread.source.name), unread.question
-    if question is None:
+    if isinstance(unread.error, state.DoubtfulFileError):
+        st.warning(f"**{name}** does not look like claims. {plain(unread.error)}")
+        st.button("Open it anyway", on_click=state.open_source, args=(unread.source, True))
+    elif question is None:
         st.error(f"**{name}** was not read. {plain(unread.error)}", icon=":material/error:")
         with st.expander("Read it another way"):
             content = unread.source.content
@@ -67,7 +70,7 @@ def ask(name: str, question: AmbiguousFileError, answer: Callable[..., None]) ->
 
 
 def reading_options(source: state.Source, sheets: list[str], prefix: str) -> None:
-    def option(widget: Any, label: str, name: str, **more: Any) -> None:
+    def option(label: str, name: str, **more: Any) -> None:
         def apply(value: Any) -> None:
             # Another sheet has other columns.
             reset = (
@@ -79,12 +82,12 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
 
         value = getattr(source.options, name)
         controls.mirror(
-            widget,
+            controls.optional_select,
             label,
             f"{prefix}_{name}",
             value,
             apply,
-            placeholder="Automatic",
+            none="Automatic",
             width=200,
             **more,
         )
@@ -92,25 +95,23 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
     def described(examples: dict[str, str]) -> dict[str, Any]:
         return {
             "options": list(examples),
-            "index": None,
             "format_func": lambda c: f"{c} ({examples[c]})",
         }
 
     with st.container(horizontal=True):
         # A saved analysis has only the table that was found.
-        layout = {"index": None, "disabled": not isinstance(source.content, bytes)}
+        layout = {"disabled": not isinstance(source.content, bytes)}
         if sheets:
-            option(st.selectbox, "Sheet", "sheet", options=sorted(sheets), **layout)
+            option("Sheet", "sheet", options=sorted(sheets), **layout)
         else:
-            option(st.selectbox, "Separator", "delimiter", options=list(DELIMITERS), **layout)
+            option("Separator", "delimiter", options=list(DELIMITERS), **layout)
         option(
-            st.selectbox,
             "Header line",
             "header_line",
             options=range(51),
             format_func=lambda line: f"Line {line}" if line else "No header",
             **layout,
         )
-        option(st.selectbox, "Decimal mark", "decimal", **described(DECIMALS))
-        option(st.selectbox, "Date order", "date_order", **described(DATE_ORDERS))
+        option("Decimal mark", "decimal", **described(DECIMALS))
+        option("Date order", "date_order", **described(DATE_ORDERS))
     st.caption("The decimal mark and date order apply where a column's own values leave them open.")

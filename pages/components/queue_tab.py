@@ -12,13 +12,12 @@ from engine.errors import AmbiguousFileError
 from engine.output.model_file import model_json
 from engine.output.report import report_html
 from engine.output.scored_claims import export_queue, export_scored
+from engine.output.tables import Export
 from engine.review.fitting import FIT, Fit
 from engine.review.queue import Batch, Queue, score_batch
 from engine.wording import counted
-from pages.components import claim_card, controls, jobs, review_controls
+from pages.components import claim_card, controls, jobs, lists, review_controls
 from pages.components.text import plain
-
-_LISTED_CLAIMS = 1_000
 
 
 def _batch(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> Batch:
@@ -78,14 +77,16 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
             "Download the queue", batch.claims, "queue", partial(export_queue, queue, histories)
         )
     left, right = st.columns([11, 9], gap="medium")
-    listing, money = queue.listing(histories, _LISTED_CLAIMS), st.column_config.NumberColumn
+    with left:
+        shown = lists.page_of(len(queue.rows), "queue")
+    listing, money = queue.listing(histories, shown), st.column_config.NumberColumn
     event = left.dataframe(
         listing.drop(columns=["reasons", "note"]),
         hide_index=True,
         height=420,
         on_select="rerun",
         selection_mode="single-row-required",
-        key=f"queue_{id(batch)}_{queue.settings.by_loss}",
+        key=f"queue_{id(batch)}_{queue.settings.by_loss}_{shown.start}",
         column_config={
             "claim": "Claim",
             "decision": st.column_config.TextColumn("Decision", width=85),
@@ -97,8 +98,6 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
             "cluster": "Cluster",
         },
     )
-    if len(listing) < len(queue.rows):
-        left.caption(f"The first {len(listing):,}. The download has them all.")
     row = int(listing.index[min((event.selection.rows or [0])[0], len(listing) - 1)])
     with right:
         claim_card.show(batch, row, histories.get(row, []))
@@ -132,6 +131,7 @@ def checks(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
             "largest_change": st.column_config.TextColumn("Largest change", width="large"),
         },
     )
+    controls.download("Download CSV", batch.claims, "drift", lambda: Export(batch.drift.table))
 
 
 def downloads(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
@@ -141,7 +141,7 @@ def downloads(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
             st.markdown(meaning, width="stretch")
 
     model = fit.model_under(analysis.review)
-    meaning = "For `claimscope score`. It holds the names of categories, but no claim."
+    meaning = "For `claimscope score`. It holds the names of common categories, but no person."
     offer(
         "Download the model", meaning, analysis.claims, "model", partial(model_json, model), "json"
     )

@@ -1,13 +1,16 @@
 """Controls for the part that each column plays."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from engine.analysis import Analysis
 from engine.claims.roles import candidates
-from pages.components import controls
+from engine.wording import counted
+from pages.components import controls, state
+from pages.components.text import plain
 
 TITLES = {
     "claim_id": ("Claim id", "Rows with the same id stay on one side of every test."),
@@ -25,7 +28,7 @@ TITLES = {
 
 def label_picker(analysis: Analysis) -> None:
     controls.setting(
-        st.selectbox,
+        controls.optional_select,
         "Label",
         "role_label",
         analysis.roles.label,
@@ -42,13 +45,51 @@ def positive_picker(analysis: Analysis) -> None:
         st.selectbox,
         "Class that matters" if len(classes) > 2 else "Value that means fraud",
         "role_positive",
-        None if outcome is None or outcome.positive is None else classes[outcome.positive],
-        lambda a, value: a.recast(a.claims, replace(a.roles, positive=value)),
+        outcome and outcome.fraud_value,
+        _with_positive,
         options=classes,
-        index=None,
         placeholder="Choose one" if classes else "No label",
         disabled=not classes,
     )
+
+
+def _with_positive(analysis: Analysis, value: str | None) -> Analysis:
+    positive = analysis.roles.positive if value is None else value
+    return analysis.recast(analysis.claims, replace(analysis.roles, positive=positive))
+
+
+def ask_for_fraud_value(analysis: Analysis) -> bool:
+    """Ask, if a label's two values do not say which is fraud. Returns whether it asked."""
+    outcome = analysis.outcome
+    if outcome is None or analysis.n_classes != 2 or outcome.positive is not None:
+        return False
+    st.warning(f"Which value of **{plain(outcome.column)}** means fraud?", icon=":material/help:")
+    with st.container(horizontal=True):
+        for place, (value, count) in enumerate(zip(outcome.classes, outcome.counts, strict=True)):
+            st.button(
+                f"{plain(value)} ({counted(count, 'claim')})",
+                key=f"fraud_value_{place}",
+                on_click=state.change,
+                args=(partial(_with_positive, value=value),),
+            )
+    return True
+
+
+def require_analysis() -> Analysis:
+    """The tab's analysis. Until there is one, and it is known what fraud is, the page ends here."""
+    if (analysis := state.current()) is None:
+        st.info("Open some claims first.", icon=":material/info:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Open the sample", type="primary", on_click=state.open_sample)
+            st.page_link(
+                "pages/claims.py",
+                label="Upload a file, or open a saved analysis",
+                icon=":material/upload:",
+            )
+        st.stop()
+    if ask_for_fraud_value(analysis):
+        st.stop()
+    return analysis
 
 
 def require_class_that_matters(analysis: Analysis) -> None:
@@ -79,7 +120,7 @@ def require_label(analysis: Analysis) -> None:
 def role_picker(analysis: Analysis, role: str) -> None:
     title, help_text = TITLES[role]
     controls.setting(
-        st.selectbox,
+        controls.optional_select,
         title,
         f"role_{role}",
         getattr(analysis.roles, role),
@@ -89,8 +130,8 @@ def role_picker(analysis: Analysis, role: str) -> None:
     )
 
 
-def _columns(analysis: Analysis, role: str, placeholder: str) -> dict[str, Any]:
+def _columns(analysis: Analysis, role: str, none: str) -> dict[str, Any]:
     names = candidates(analysis.claims, role)
     if role != "label":
         names = [name for name in names if name != analysis.roles.label]
-    return {"options": names, "index": None, "placeholder": placeholder}
+    return {"options": names, "none": none}

@@ -1,9 +1,10 @@
 """The tab's analysis. Nothing here is shared between visitors."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -17,9 +18,12 @@ from engine.group_analysis import GroupAnalysis
 from engine.output.tables import Export
 from engine.settings import ROLES
 from pages.components import jobs
+from pages.components.text import plain
 
 # The analysis that every page works on, and the one that the Groups tab keeps to itself.
 SHARED, GROUPS = "analysis", "groups"
+KEPT_WIDGETS = "kept_widgets"
+_MOST_UNDO_STEPS, _MOST_UNDO_READINGS = 50, 2
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,15 @@ class Source:
         if isinstance(cells, bytes):
             cells = parse_cells(cells, self.name, self.options)
         return type_columns(replace(cells, options=self.options, synthetic=self.synthetic))
+
+
+class DoubtfulFileError(InputError):
+    """A file that can be read, but is not worth the open analysis unless the analyst says so."""
+
+
+class _Earlier(NamedTuple):
+    analysis: Analysis
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -65,20 +78,6 @@ def unread() -> Unread | None:
     return waiting
 
 
-def require_analysis() -> Analysis:
-    if (analysis := current()) is None:
-        st.info("Open some claims first.", icon=":material/info:")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Open the sample", type="primary", on_click=open_sample)
-            st.page_link(
-                "pages/claims.py",
-                label="Upload a file, or open a saved analysis",
-                icon=":material/upload:",
-            )
-        st.stop()
-    return analysis
-
-
 @contextmanager
 def refusal_shown() -> Iterator[None]:
     """In a callback: if the engine refuses, the page says why."""
@@ -90,7 +89,41 @@ def refusal_shown() -> Iterator[None]:
 
 def change(edit: Callable[[Any], Analysis], slot: str = SHARED) -> None:
     with refusal_shown():
-        keep(edit(st.session_state[slot]))
+        changed = edit(st.session_state[slot])
+        if slot == SHARED:
+            _remember(changed)
+        keep(changed)
+
+
+def history() -> tuple[_Earlier, ...]:
+    """What Undo goes back through, oldest first."""
+    steps: tuple[_Earlier, ...] = st.session_state.get("history", ())
+    return steps
+
+
+def _remember(new: Analysis) -> None:
+    """Before `new` takes the open analysis's place."""
+    if (old := current()) is None:
+        return
+    steps = [*history(), _Earlier(old, source())]
+    if new.claims.sha256 != old.claims.sha256:
+        # Of another file only the latest work is kept, and only if anything was done to it.
+        if any(step.analysis.claims.sha256 == old.claims.sha256 for step in steps[:-1]):
+            st.toast(f"Undo brings back your work on {plain(old.claims.name)}.")
+        else:
+            steps.pop()
+        steps = steps[-1:]
+    if old.memo is not new.memo:
+        old.memo.clear()
+    readings = list(dict.fromkeys(step.analysis.claims for step in reversed(steps)))
+    steps = [step for step in steps if step.analysis.claims in readings[:_MOST_UNDO_READINGS]]
+    st.session_state["history"] = tuple(steps[-_MOST_UNDO_STEPS:])
+
+
+def undo() -> None:
+    if steps := history():
+        st.session_state.update(history=steps[:-1], source=steps[-1].source, unread=None)
+        keep(steps[-1].analysis)
 
 
 def take_refusal() -> str | None:
@@ -100,28 +133,51 @@ def take_refusal() -> str | None:
 
 def open_sample() -> None:
     content = Export(sample_claims()).to_bytes("csv")
-    open_source(Source("synthetic_sample.csv", content, synthetic=True))
+    open_file(Source("synthetic_sample.csv", content, synthetic=True))
 
 
-def open_source(new: Source) -> None:
+def open_file(new: Source) -> None:
+    """The open file over again changes nothing, not even the corrections to its reading."""
+    assert isinstance(new.content, bytes)
+    analysis = current()
+    if analysis is not None and hashlib.sha256(new.content).hexdigest() == analysis.claims.sha256:
+        st.session_state.update(source=replace(source(), content=new.content), unread=None)
+    else:
+        open_source(new)
+
+
+def open_source(new: Source, is_wanted_anyway: bool = False) -> None:
     """Read a file. Reading the open one again keeps the roles and settings that still apply."""
     try:
         with st.spinner("Reading the claims"):
-            claims, analysis = new.read(), current()
-            is_reread = analysis is not None and analysis.claims.sha256 == claims.sha256
-            analysis = analysis.reread(claims) if analysis and is_reread else Analysis.start(claims)
+            claims, old = new.read(), current()
+            if old is not None and old.claims.sha256 == claims.sha256:
+                analysis = old.reread(claims)
+            else:
+                analysis = Analysis.start(claims)
+                if old is not None and not is_wanted_anyway and analysis.why_not_claims:
+                    raise DoubtfulFileError(analysis.why_not_claims)
     except InputError as error:
         st.session_state["unread"] = Unread(new, error)
         return
-    st.session_state.update(source=new, unread=None)
-    keep(analysis)
+    replace_work(analysis, new)
 
 
 def adopt(saved: Analysis) -> None:
     claims = saved.claims
-    source = Source(claims.name, claims, claims.options, claims.synthetic)
-    st.session_state.update(source=source, unread=None)
-    keep(saved)
+    replace_work(saved, Source(claims.name, claims, claims.options, claims.synthetic))
+
+
+def replace_work(analysis: Analysis, opened: Source) -> None:
+    _remember(analysis)
+    st.session_state.update(source=opened, unread=None)
+    keep(analysis)
+
+
+def forget_unread() -> None:
+    """An error ends with the visit to the page. A question waits for its answer."""
+    if (waiting := unread()) is not None and waiting.question is None:
+        st.session_state["unread"] = None
 
 
 def slot_of(analysis: Analysis) -> str:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.detection.pipelines.plans import PRESETS, STEPS, Plan
 from engine.detection.pipelines.scoreboard import MEASURES
+from pages.components import controls
 
 _CUSTOM = "custom"
 _FIRST_CHOICES = {
@@ -26,21 +27,18 @@ def choose_plan() -> tuple[Plan, str]:
             default="quick",
             required=True,
             format_func=titles.__getitem__,
-            key="study",
-            persist_state="session",
+            **controls.kept("study"),
         )
         measure = st.selectbox(
             "Measure",
             list(MEASURES),
             format_func=lambda option: MEASURES[option].title,
-            key="study_measure",
-            persist_state="session",
+            **controls.kept("study_measure"),
             width=190,
         )
         grid_search = st.toggle(
             "Grid search",
-            key="grid_search",
-            persist_state="session",
+            **controls.kept("grid_search"),
             help="Tunes each classifier on three folds of the fitting claims. It takes about ten "
             "times as long.",
         )
@@ -57,8 +55,7 @@ def _custom_plan() -> Plan:
             list(titles),
             _FIRST_CHOICES[step],
             format_func=titles.__getitem__,
-            key=f"step_{step}",
-            persist_state="session",
+            **controls.kept(f"step_{step}"),
             placeholder="All" if step == "classifier" else "None",
             wrap=True,
         )

@@ -1,9 +1,7 @@
 """The Classifiers page's tables and pictures."""
 
 from functools import partial
-from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from engine.analysis import Analysis
@@ -24,27 +22,14 @@ def heatmap(board: Scoreboard, plan: Plan, measure: str) -> None:
         f"and calling everything genuine {metric.show(chance)}.",
         help=metric.help,
     )
-    cells = [
-        {"value": [column, row, value], "name": metric.show(value)}
-        for (row, column), value in np.ndenumerate(grid.to_numpy())
-        if not np.isnan(value)
-    ]
-    low, high = board.colour_range(measure)
-    series = {
-        "type": "heatmap",
-        "data": cells,
-        "label": {"show": True, "formatter": "{b}"},
-        "itemStyle": {"borderWidth": 2, "borderColor": "rgba(128, 128, 128, 0.25)"},
-        "silent": True,
-    }
-    bare: dict[str, Any] = {"axisLine": {"show": False}, "axisTick": {"show": False}}
     classifiers = [CLASSIFIERS[name].title for name in plan.classifiers]
+    grid = grid.reindex(index=[recipe.title for recipe in plan.recipes], columns=classifiers)
+    texts = grid.map(metric.show, na_action="ignore").fillna("").to_numpy()
     chart = figure(
-        [series],
+        [charts.cells(grid, texts, *board.colour_range(measure), xgap=2, ygap=2)],
         40 + max(27, min(60, 200 // len(plan.recipes))) * len(plan.recipes),
-        xAxis=axis("category", data=classifiers, position="top", **bare),
-        yAxis=axis("category", data=[r.title for r in plan.recipes], inverse=True, **bare),
-        visualMap={"show": False, "min": low, "max": high, "inRange": {"color": charts.VIRIDIS}},
+        xaxis=charts.named_axis(classifiers, side="top"),
+        yaxis=charts.downward_axis(grid.index),
     )
     charts.show(chart, "study_heatmap", f"{metric.title} by preparation and classifier")
     st.caption(
@@ -126,13 +111,14 @@ def _ranks(board: Scoreboard, measure: str) -> None:
         f"Each preparation's rank by {MEASURES[measure].phrase}, averaged over the classifiers. "
         "1 is best. Ranks part even the cells that differ only by noise."
     )
-    label = {"show": True, "position": "right", "color": MUTED}
+    bars = {"type": "bar", "orientation": "h", "x": ranks.to_numpy(), "marker": {"color": GENUINE}}
+    labels = {"texttemplate": "%{x}", "textposition": "outside", "cliponaxis": False}
     chart = figure(
-        [{"type": "bar", "data": ranks.tolist(), "color": GENUINE, "label": label, "silent": True}],
+        [bars | labels],
         70 + 27 * len(ranks),
-        grid={"right": 40},
-        xAxis=axis("value", "Mean rank"),
-        yAxis=axis("category", data=list(ranks.index), inverse=True),
+        hovermode=False,
+        xaxis=axis("Mean rank"),
+        yaxis=charts.downward_axis(ranks.index),
     )
     charts.show(chart, "mean_ranks", "The preparations' mean ranks")
 

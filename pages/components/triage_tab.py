@@ -17,28 +17,27 @@ def _flow_chart(flow: Flow) -> charts.Figure:
     sizes = {name: sum(n for _, end, n in links if end == name) for _, name, _ in links}
     sizes["Test claims"] = int(flow.counts.sum())
     colours = {"Genuine": GENUINE, "Cleared": GENUINE, "Fraudulent": FRAUD, "Called fraud": FRAUD}
-    nodes = [
-        {
-            "name": name,
-            "itemStyle": {"color": colours.get(name, MUTED)},
-            "label": {"formatter": f"{name}\n{size:,}"},
-        }
-        for name, size in sizes.items()
-    ]
-    series = {
+    names = list(sizes)
+    starts, ends, counts = zip(*links, strict=True)
+    flows = {
         "type": "sankey",
-        "data": nodes,
-        "links": [{"source": start, "target": end, "value": n} for start, end, n in links],
-        "lineStyle": {"color": "target", "opacity": 0.25},
-        "label": {"color": MUTED, "fontWeight": "bold", "textBorderWidth": 0, "lineHeight": 15},
-        "nodeGap": 30,
-        "left": 4,
-        "right": 90,
-        "top": 16,
-        "bottom": 16,
-        "silent": True,
+        "arrangement": "fixed",
+        "hoverinfo": "skip",
+        "node": {
+            "label": [f"{name}<br>{size:,}" for name, size in sizes.items()],
+            "color": [colours.get(name, MUTED) for name in names],
+            "pad": 30,
+            "thickness": 14,
+            "line": {"width": 0},
+        },
+        "link": {
+            "source": list(map(names.index, starts)),
+            "target": list(map(names.index, ends)),
+            "value": counts,
+            "color": "rgba(138, 151, 165, 0.25)",
+        },
     }
-    return charts.figure([series], 270)
+    return charts.figure([flows], 270, margin={"l": 4, "r": 4, "t": 16, "b": 16})
 
 
 def show(analysis: Analysis, run: Run | None) -> None:
@@ -50,8 +49,7 @@ def show(analysis: Analysis, run: Run | None) -> None:
         5.0,
         PAPER_MULTIPLIER,
         0.25,
-        key="fence_multiplier",
-        persist_state="session",
+        **controls.kept("fence_multiplier"),
         help="The fences stand this many interquartile ranges outside the quartiles of the "
         "genuine claims' distances. The paper uses 3.",
     )

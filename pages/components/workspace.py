@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.output import decision_log, saved_analyses
 from engine.progress import Step
 from engine.review.fitting import FIT, Fit
+from engine.wording import counted
 from pages.components import jobs, state
 from pages.components.text import plain
 
@@ -31,6 +32,10 @@ def _saved() -> _Saved | None:
     if saved and not (analysis and saved.analysis.claims.sha256 == analysis.claims.sha256):
         saved = st.session_state["saved"] = None
     return saved
+
+
+def saved_id() -> str | None:
+    return None if (saved := _saved()) is None else saved.entry.id
 
 
 def _fit() -> Fit | None:
@@ -107,7 +112,7 @@ def saved_list() -> None:
         for entry in entries:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(
-                    f"**{plain(entry.name)}**, {entry.n_claims:,} claims, saved "
+                    f"**{plain(entry.name)}**, {counted(entry.n_claims, 'claim')}, saved "
                     f"{decision_log.local_time(entry.saved_at)}",
                     width="stretch",
                 )

@@ -15,16 +15,19 @@ def dashboard():
 
 @pytest.fixture
 def visit(dashboard):
-    """Opens tabs. None may call another host or end on a traceback."""
-    browser, address = dashboard
+    """Opens tabs. None may call another host, log an error or end on a traceback."""
+    browser, shared_address = dashboard
     visitors = []
 
-    def open_tab(path=""):
-        visitors.append(Visitor(browser, address + path))
+    def open_tab(path="", address=shared_address, **options):
+        visitors.append(Visitor(browser, address + path, **options))
         return visitors[-1]
 
     yield open_tab
+    faults = []
     for visitor in visitors:
-        errors = visitor.page.get_by_test_id("stException").count()
+        if not visitor.page.is_closed():
+            faults += visitor.page.get_by_test_id("stException").all_inner_texts()
+        faults += visitor.outside_requests + visitor.errors
         visitor.page.context.close()
-        assert (visitor.outside_requests, errors) == ([], 0)
+    assert faults == []

@@ -1,5 +1,7 @@
 import pandas as pd
 
+from benchmarks.browser import CHART
+
 
 def test_the_default_comparison_runs_and_a_method_can_be_used(visit, sample, tmp_path):
     sample.to_csv(path := tmp_path / "week.csv", index=False)
@@ -7,7 +9,7 @@ def test_the_default_comparison_runs_and_a_method_can_be_used(visit, sample, tmp
     analyst.upload(path)
     analyst.go_to("Compare")
     assert "knowing nothing scores 50.0%" in analyst.text
-    assert analyst.page.get_by_test_id("stEChartsChart").count() == 4
+    assert analyst.page.locator(CHART).count() == 4
     table = pd.read_csv(analyst.download("Download CSV", tmp_path))
     assert set(table["method"]) == {
         "BPW K-means",

@@ -1,5 +1,7 @@
 import pytest
 
+from benchmarks.browser import CHART
+
 HOSTILE = [
     "![x](http://claims.invalid/a.png)",
     "<img src=http://claims.invalid/b onerror=alert(1)>",
@@ -10,7 +12,7 @@ HOSTILE = [
 
 
 def hover_over_charts(visitor):
-    for chart in visitor.page.get_by_test_id("stEChartsChart").all():
+    for chart in visitor.page.locator(CHART).all():
         if box := chart.bounding_box():
             for x, y in ((0.5, 0.12), (0.6, 0.2), (0.3, 0.5), (0.7, 0.7)):
                 visitor.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
@@ -46,6 +48,11 @@ def test_hostile_names_and_values_stay_text(visit, sample, tmp_path, labelled):
     analyst = visit()
     analyst.page.locator("input[type=file]").set_input_files(path)
     analyst.page.get_by_text("Claims read").wait_for()
+    analyst.settle()
+    if labelled:
+        assert_inert(analyst)
+        analyst.page.locator(".st-key-fraud_value_1 button").click()
+        analyst.settle()
     tabs = {
         "Claims": ["Checks", "Rows"],
         "Features": [],

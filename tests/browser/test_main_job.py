@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 def click_cell(visitor, row_from_top, column):
     """On the quick heatmap of 11 × 12 cells, inside its margins."""
-    box = visitor.page.locator(".st-key-heatmap canvas").first.bounding_box()
+    box = visitor.page.locator(".st-key-heatmap .chart").bounding_box()
     x = box["x"] + 48 + (box["width"] - 106) * (column + 0.5) / 12
     visitor.page.mouse.click(x, box["y"] + 6 + (box["height"] - 52) * (row_from_top + 0.5) / 11)
     visitor.settle()
@@ -113,3 +113,5 @@ def test_a_request_to_another_host_would_be_noticed(visit):
     visitor = visit()
     visitor.page.evaluate("fetch('http://claims.invalid/').catch(() => {})")
     assert visitor.outside_requests.pop() == "http://claims.invalid/"
+    visitor.settle()
+    assert "claims.invalid" in visitor.errors.pop()

@@ -14,4 +14,4 @@ def test_five_visitors_tuning_at_once_each_get_their_own_answer(visit, tmp_path)
         assert int(visitor.slider("clusters").input_value()) == k - 1
         assert visitor.text != text
         assert f"of 2,00{place} claims" in visitor.text
-        assert "Plain K-means (β 0.5) scores" in visitor.text
+        assert "plain K-means (β 0.5) scores" in visitor.text

@@ -2,7 +2,7 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 
-from benchmarks.browser import Visitor, serve
+from benchmarks.browser import serve
 from engine.claims.sample import sample_claims
 from engine.output.decision_log import all_decisions
 
@@ -13,14 +13,13 @@ def decide(analyst, button, note):
     analyst.settle()
 
 
-def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
-    browser, _ = dashboard
+def test_a_whole_week_with_a_restart(visit, sample, home, tmp_path):
     sample.to_csv(past := tmp_path / "past.csv", index=False)
     sample_claims(300, seed=8).drop(columns="fraud").to_csv(
         new := tmp_path / "new.csv", index=False
     )
     with serve(home=home) as (address, _):
-        analyst = Visitor(browser, address)
+        analyst = visit(address=address)
         analyst.upload(past)
         analyst.go_to("Review")
         assert "frauds per 100 investigations" in analyst.text
@@ -32,7 +31,7 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
         decide(analyst, "In progress", "![x](http://claims.invalid/a.png) Called the shop")
         analyst.click("button", "Save analysis")
         bookmark = analyst.page.url
-        second_tab = Visitor(browser, bookmark)
+        second_tab = visit(address=bookmark)
         decide(second_tab, "Fraud", "Staged")
         table = analyst.page.get_by_test_id("stDataFrame").first.bounding_box()
         analyst.page.mouse.click(table["x"] + 15, table["y"] + 88)
@@ -44,7 +43,7 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
 
     assert [made.status for made in all_decisions()] == ["in progress", "fraud", "cleared"]
     with serve(home=home, port=urlsplit(address).port):
-        later = Visitor(browser, bookmark)
+        later = visit(address=bookmark)
         after = pd.read_csv(later.download("Download the queue", tmp_path))
         assert after.equals(before)
         assert after["decision"].fillna("").tolist() == ["fraud", "cleared", *[""] * 13]
@@ -69,7 +68,5 @@ def test_a_whole_week_with_a_restart(dashboard, sample, home, tmp_path):
         later.click("button", "Delete")
         later.click("button", "Delete it for good")
         assert not list(home.rglob("*.parquet"))
-    later.page.goto(report.as_uri())
+        later.page.goto(report.as_uri())
     assert all(part in later.text for part in ("Backtest", "Flagged clusters", "Hotspots", "SYN8-"))
-    assert analyst.outside_requests == second_tab.outside_requests == later.outside_requests == []
-    later.page.context.close()

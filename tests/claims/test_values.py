@@ -4,7 +4,7 @@ import pytest
 
 from engine import read_claims
 from engine.claims.labels import read_outcome
-from engine.errors import AmbiguousFileError
+from engine.errors import AmbiguousFileError, InputError
 
 
 def column(cells, name="value", delimiter=",", beside=None, **options):
@@ -181,10 +181,31 @@ def test_the_recognised_word_is_fraud_even_when_it_is_common(words):
     assert read_outcome(column(cells)).codes.tolist() == [1, 1, 1, 0, 0, -1]
 
 
-def test_else_the_rarer_value_is_fraud_unless_overruled():
-    labels = column(["paid", "paid", "denied"])
-    assert read_outcome(labels).codes.tolist() == [0, 0, 1]
-    assert read_outcome(labels, "PAID").codes.tolist() == [1, 1, 0]
+@pytest.mark.parametrize(
+    ("fraud", "genuine"),
+    [
+        ("Confirmed Fraud", "No Fraud Found"),
+        ("Repudiated", "Not fraudulent"),
+        ("Fraud proven", "Paid"),
+        ("Not genuine", "Settled"),
+        ("Staged", "No evidence of fraud"),
+    ],
+)
+def test_a_phrase_says_what_fraud_is_however_common(fraud, genuine):
+    assert read_outcome(column([fraud, fraud, genuine])).fraud_value == fraud
+    assert read_outcome(column([fraud, genuine, genuine])).fraud_value == fraud
+
+
+@pytest.mark.parametrize(
+    "words", ["Repudiated/Paid", "Confirmed/Cleared", "1/2", "S/R", "Fraud ruled out/Upheld", "F/M"]
+)
+def test_words_that_do_not_say_are_never_settled_by_rarity(words):
+    common, rare = words.split("/")
+    labels = column([common, common, rare])
+    with pytest.raises(InputError, match="--positive"):
+        read_outcome(labels).against_the_rest()
+    assert read_outcome(labels, common.upper()).codes.tolist() == [1, 1, 0]
+    assert read_outcome(labels, rare).codes.tolist() == [0, 0, 1]
 
 
 def test_stray_labels_count_as_uninvestigated():

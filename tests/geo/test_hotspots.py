@@ -46,7 +46,10 @@ def test_an_areas_claims_lie_in_it_and_pass_the_filters(sample):
     survey = survey_of(analysis)
     assert survey.table["claims"].sum() == (sample["incident_date"].dt.year == 2024).sum()
     number = survey.table["claims"].idxmax()
-    listed, area = survey.written_claims(survey.of_claims, number, 9999), survey.table.loc[number]
+    listed, area = (
+        analysis.claims.cells(survey.rows_of(survey.of_claims, number)),
+        survey.table.loc[number],
+    )
     points = listed[["latitude", "longitude"]].astype(float).to_numpy()
     assert {h3.latlng_to_cell(*point, survey.areas.resolution) for point in points} == {
         area["code"]
@@ -55,7 +58,7 @@ def test_an_areas_claims_lie_in_it_and_pass_the_filters(sample):
 
 
 def test_within_a_cluster_only_held_out_labels_count(sample):
-    analysis = analyse(sample).changed(map_settings=MapSettings(clusters=(1, 2)))
+    analysis = analyse(sample).with_mapped_clusters([1, 2])
     table = survey_of(analysis).table
     assert table["claims"].sum() == (analysis.clusters < 2).sum()
     assert table["investigated"].sum() == ((analysis.clusters < 2) & analysis.held_out).sum()

@@ -96,6 +96,4 @@ def test_with_no_fraud_on_the_map_there_is_no_all_clear(sample):
     table.loc[table["fraud"] == "Yes", "latitude"] = np.nan
     found = finish(find_hotspots(survey_of(analyse(table))))
     assert "nothing to test" in found.sentence
-    assert (
-        f"{(table['fraud'] == 'Yes').sum()} known cases are not on the map" in found.survey.coverage
-    )
+    assert f"not on the map: {(table['fraud'] == 'Yes').sum()}." in found.survey.coverage

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-ADDED = ["cluster", "risk_score", "flagged", "reasons"]
+ADDED = ["cluster", "risk_score", "flagged", "reasons", "flagged_for"]
 
 
 def read_text(path):
@@ -206,7 +206,7 @@ def test_fit_then_score_with_their_mistakes(command, sample, tmp_path, home):
     assert "topic of description" in report.read_text()
     assert command("score", new, "--model", model, "--out", out)[0] == 0
     table = pd.read_excel(out, engine="openpyxl")
-    assert list(table) == [*sample, "cluster", "risk_score", "flagged", "reasons"]
+    assert list(table) == [*sample, *ADDED]
     assert table["claim_id"].tolist() == sample["claim_id"].tail(1000).tolist()
     assert table.groupby("fraud")["risk_score"].mean().diff()["Yes"] > 0.15
     for mistake in (

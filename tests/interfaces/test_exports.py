@@ -75,7 +75,7 @@ def test_codes_stay_as_written_and_numbers_stay_numbers(sample):
     row = dict(zip(header, first, strict=True))
     names = ["policy", "postcode", "big", "refund", "income", "risk_score", "Cluster"]
     assert [row[name] for name in names] == table.loc[0, names].tolist()
-    assert header[-4:] == ("cluster_2", "risk_score_2", "flagged", "reasons")
+    assert header[-5:] == ("cluster_2", "risk_score_2", "flagged", "reasons", "flagged_for")
     written = pd.read_csv(io.BytesIO(export.to_bytes("csv")), dtype=str)
     assert written.loc[0, names].tolist() == list(map(str, table.loc[0, names]))
 
@@ -86,7 +86,7 @@ def test_a_hostile_name_is_no_formula_in_reasons_or_summaries(sample):
         cell.data_type != "f" for sheet in sheets_of(export) for row in sheet for cell in row
     )
     rows = list(csv.reader(io.StringIO(export.to_bytes("csv").decode("utf-8-sig"))))
-    assert any(row[-1].startswith("'=") for row in rows)
+    assert any(row[-2].startswith("'=") for row in rows)
     assert not any(cell.startswith("=") for row in rows for cell in row)
 
 
@@ -114,7 +114,7 @@ def test_with_nothing_flagged_the_header_is_still_written(sample, file_format):
         "xlsx": partial(pd.read_excel, engine="openpyxl"),
         "parquet": pd.read_parquet,
     }[file_format]
-    assert read(io.BytesIO(content)).shape == (0, sample.shape[1] + 4)
+    assert read(io.BytesIO(content)).shape == (0, sample.shape[1] + 5)
 
 
 @pytest.mark.parametrize("every_claim", [True, False])

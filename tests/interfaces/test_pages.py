@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 from sklearn.datasets import load_iris
-from streamlit.runtime.pages_manager import PagesManager
-from streamlit.testing.v1 import AppTest
 
 from engine.claims.sample import sample_claims
 from engine.clustering.methods import METHODS
@@ -18,6 +16,7 @@ from engine.features.rankers import RANKERS
 from engine.progress import Step
 from pages.components.jobs import Job
 from pages.components.memory import MOST_KEPT_CELLS, to_close
+from tests.app_support import click, figures, go, opened, settle, upload, wait_until, words
 from tests.support import analyse, as_csv
 
 ROOT = Path(__file__).parents[2]
@@ -35,46 +34,7 @@ PAGES = [
 TUNE_TABS = ["Heatmap", "Confusion matrix", "Against k", "Learned weights", "Auto-tune"]
 
 
-@pytest.fixture(autouse=True)
-def through_app_py(monkeypatch):
-    """As `st.App` does in production: otherwise a page would run without its frame."""
-    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
-
-
-def settle(app):
-    app.run()
-    if "jobs" in app.session_state:
-        for job in app.session_state["jobs"].values():
-            job.wait(120)
-        app.run()
-    assert not app.exception
-    return app
-
-
-def upload(app, content, name="claims.csv"):
-    app.file_uploader(key="upload").upload(name, content)
-    return settle(app)
-
-
-def opened(table=None):
-    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
-    return app if table is None else upload(app, as_csv(table))
-
-
-def go(app, page, **tabs):
-    app.switch_page(f"pages/{page}.py")
-    for key, tab in tabs.items():
-        app.session_state[key] = tab
-    return settle(app)
-
-
-def words(app):
-    return " ".join(element.value for element in [*app.markdown, *app.caption]).replace("\\", "")
-
-
-def click(app, label):
-    next(button for button in app.button if button.label.startswith(label)).click()
-    return settle(app)
+pytestmark = pytest.mark.usefixtures("through_app_py")
 
 
 @pytest.mark.parametrize("page", PAGES[1:])
@@ -108,8 +68,8 @@ def test_every_page_and_tab_draws(sample, shape):
     if shape == "several classes":
         assert "Which one should be flagged?" in app.info[0].value
         settle(app.selectbox(key="role_positive").set_value("2").run())
-    assert ("claims are unusual" if shape == "unlabelled" else "at random") in words(app)
-    assert len(app.download_button) == 2
+    assert ("Unusual claims: " if shape == "unlabelled" else "at random") in words(app)
+    assert len(app.download_button) == 3
 
 
 def test_every_ranking_and_encoding_can_be_chosen(sample):
@@ -136,7 +96,8 @@ def test_an_exclusion_shows_its_reason_and_can_be_overruled(sample):
 
 def test_beta_moves_the_marker_and_k_restarts_the_grid(sample):
     def marker():
-        return json.loads(app.get("echarts_chart")[0].proto.spec)["series"][1]["data"][0]
+        square = figures(app)[0].layout.shapes[0]
+        return [square.x0 + 0.5, square.y0 + 0.5]
 
     app = go(opened(sample), "tune")
     grid = app.session_state["jobs"]["grid"]
@@ -182,7 +143,7 @@ def test_a_label_with_one_class_is_refused_and_the_roles_kept(sample):
 def test_too_few_frauds_get_a_message_and_a_way_on(sample):
     app = go(opened(sample.head(50)), "tune")
     assert "too few to learn from" in app.error[0].value
-    go(app, "claims").selectbox(key="role_label").set_value(None).run()
+    go(app, "claims").selectbox(key="role_label").set_value("").run()
     assert not go(app, "tune").error
 
 
@@ -230,7 +191,7 @@ def test_every_view_of_the_map_draws_aggregates_offline(sample, labelled):
         assert len(picker.options) == (4 if labelled else 3)
         for view in picker.options:
             spec, data = layers(settle(app.segmented_control(key=picker.key).set_value(view).run()))
-            drawn = data.get("areas") or data["fraud"]
+            drawn = data.get("cells") or data.get("dots") or data["fraud"]
             assert 0 < len(drawn) < 100
             assert "http" not in json.dumps(spec)
             assert "NaN" not in json.dumps(spec)
@@ -271,7 +232,7 @@ def test_the_compare_page_draws_every_tab_and_takes_a_setting(sample, labelled):
     assert "counts as one cluster" in notes["DBSCAN"]
     for tab in ("All measures", "Fold by fold", "Fuzzy methods", "Agreement"):
         assert not go(app, "compare", compare_tab=tab).error
-        assert len(app.get("echarts_chart")) + len(app.dataframe) > 1
+        assert len(figures(app)) + len(app.dataframe) > 1
 
 
 def test_a_cancelled_comparison_keeps_what_finished(sample, monkeypatch):
@@ -280,8 +241,7 @@ def test_a_cancelled_comparison_keeps_what_finished(sample, monkeypatch):
     monkeypatch.setitem(METHODS, "ssa-fcm", slow)
     app = opened(sample.head(900)).switch_page("pages/compare.py").run()
     job = app.session_state["jobs"]["compare"]
-    while len(job.latest.result or []) < 2:
-        job.wait(0.05)
+    wait_until(lambda: len(job.latest.result or []) >= 2, job)
     next(button for button in app.button if button.label == "Cancel").click().run()
     gate.set()
     assert "After 2 of 4 methods" in words(settle(app))
@@ -304,10 +264,15 @@ def test_a_cancelled_study_keeps_what_it_has(sample):
     app.session_state["study"], app.session_state["grid_search"] = "integrated", True
     app.run()
     job = app.session_state["jobs"]["study"]
-    while job.latest.result is None:
-        job.wait(0.05)
+    wait_until(lambda: job.latest.result is not None, job)
     assert "of 60 pipelines" in words(click(app, "Cancel"))
-    assert 0 < len(job.latest.result.pipelines) < 60
+    finished = job.latest.result.runs
+    assert 0 < len(finished) < 60
+    next(button for button in app.button if button.label == "Run the rest").click().run()
+    job = app.session_state["jobs"]["study"]
+    wait_until(lambda: job.latest.result and len(job.latest.result.runs) > len(finished), job)
+    job.stop()
+    assert job.latest.result.runs[: len(finished)] == finished
 
 
 def test_the_classifiers_page_asks_for_a_label(sample):

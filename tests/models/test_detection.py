@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -89,20 +88,13 @@ def test_flags_need_evidence_and_yield_to_the_analyst():
     clusters = np.repeat([0, 1, 2], [2, 100, 898])
     frauds = np.r_[1, 0, np.arange(100) < 30, np.arange(898) < 69].astype(int)
 
-    def flagged(rule):
-        return (
-            flag_by_fraud_rate(clusters, frauds, np.arange(1000), rule).clusters["flagged"].tolist()
-        )
+    def flagged(rule, by_hand):
+        flags = flag_by_fraud_rate(clusters, frauds, np.arange(1000), rule, by_hand)
+        return flags.clusters["flagged"].tolist()
 
-    assert flagged(FlagRule()) == [False, True, False]
-    assert flagged(FlagRule(least_lift=4)) == [False, False, False]
-    assert flagged(FlagRule(overrides=((1, True), (2, False)))) == [True, False, False]
-
-
-def test_flags_by_hand_lapse_when_the_clusters_change(sample):
-    analysis = analyse(sample).changed(flag_rule=FlagRule(overrides=((1, False),)))
-    assert analysis.changed(flag_rule=replace(analysis.flag_rule, least_lift=2)).flag_rule.overrides
-    assert not analysis.with_clustering(beta=0.2).flag_rule.overrides
+    assert flagged(FlagRule(), {}) == [False, True, False]
+    assert flagged(FlagRule(least_lift=4), {}) == [False, False, False]
+    assert flagged(FlagRule(), {1: True, 2: False}) == [True, False, False]
 
 
 def test_without_labels_an_odd_group_and_an_odd_claim_are_flagged(sample):

@@ -160,6 +160,6 @@ def test_the_linear_member_is_scikit_learns_logistic_regression(past):
     rows = past.dataset.take(past.dataset.usable)
     rows = replace(rows, table=rows.table[["police_report", "latitude", "city", "deductible"]])
     X = PlainEncoder("z-score").fit_transform(rows.table).astype(float)
-    theirs = LogisticRegression(C=0.2, tol=1e-8, max_iter=1000).fit(X, rows.classes)
+    theirs = LogisticRegression(alpha=5.0, tol=1e-8, max_iter=1000).fit(X, rows.classes)
     [ours] = Linear.fit_each(rows, [5.0])
     assert ours.log_odds(rows.table) == pytest.approx(theirs.decision_function(X), abs=0.02)

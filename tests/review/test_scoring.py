@@ -141,7 +141,9 @@ def test_codes_stay_categories_in_a_small_batch():
 def test_claims_keep_the_cluster_and_flag_of_the_clusters_page(past, fit):
     again = scored(fit.model, past.claims.written)
     assert (again["cluster"] == past.clusters + 1).all()
-    assert (again["flagged"] == past.flags.claims).all()
+    assert (again["flagged_for"].str.startswith("Cluster") == past.flags.claims).all()
+    least = fit.model.high_risks[fit.model.ranker]
+    assert (again["flagged"] == past.flags.claims | (again["risk_score"] >= least)).all()
 
 
 @pytest.mark.parametrize("ranker", ["clusters", "trees", "blend"])

@@ -58,7 +58,7 @@ def test_a_saved_model_scores_alike_in_a_new_process(fit, new, tmp_path):
     command = ["score", path, "--model", model, "--out", out := tmp_path / "out.parquet"]
     subprocess.run([sys.executable, "-m", "engine", *command], cwd=ROOT, check=True)
     here = scored(fit.model, new)
-    assert pd.read_parquet(out).iloc[:, -4:].equals(here.round(6))
+    assert pd.read_parquet(out).iloc[:, -5:].equals(here.round(6))
     assert scored(load_model(model), new).equals(here)
     assert b"SYN7" not in model.read_bytes()
 
@@ -70,7 +70,7 @@ def test_a_saved_model_scores_alike_in_a_new_process(fit, new, tmp_path):
         (lambda text: text.replace(b'"intercept":-', b'"intercept":', 1), "damaged"),
         (lambda _text: b"[1]", "not a Claimscope model"),
         (lambda _text: b"\x80\x04pickle", "not a Claimscope model"),
-        (lambda text: text.replace(b'"version":1', b'"version":2', 1), "newer Claimscope"),
+        (lambda text: text.replace(b'"version":2', b'"version":3', 1), "newer Claimscope"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(fit, tmp_path, spoil, message):
@@ -218,4 +218,4 @@ def test_what_version_1_stored_opens_whole(home):
     [(row, made)] = batch.keys.histories(all_decisions()).items()
     assert (row, [each.note for each in made]) == (2, ["Called the shop", "Staged"])
     again = scored(load_model(STORED / "1" / "model.json"), analysis.new_claims.written)
-    pd.testing.assert_frame_equal(again, expected, atol=1e-6)
+    pd.testing.assert_frame_equal(again[list(expected)], expected, atol=1e-6)

@@ -103,7 +103,7 @@ CLASSIFIERS = {
     ),
     "logistic": Classifier(
         "Logistic regression",
-        lambda strength, _seed: LogisticRegression(C=strength, solver="newton-cg"),
+        lambda strength, _seed: LogisticRegression(alpha=1 / strength, solver="newton-cg"),
         "C",
         (1.0, 0.01, 0.1, 10.0),
     ),

@@ -1,13 +1,15 @@
 """A study: many pipelines on one split into fitting, validation and test claims."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby, product
+from operator import itemgetter
 
 import numpy as np
 
 from engine.claims.splits import sample_rows
-from engine.detection.pipelines.plans import Plan
+from engine.detection.pipelines.plans import Plan, Recipe
 from engine.detection.pipelines.workbench import Rows, Run, Task, Workbench, transform
 from engine.features.dataset import Dataset
 from engine.features.encodings import MOST_INDICATORS
@@ -30,6 +32,7 @@ class Experiment:
     claims: Dataset  # of two classes
     parts: Array  # each claim's part of the training claims, or `_TEST`, or `_UNUSED`
     seed: int
+    _finished: dict[tuple[Recipe, str, bool], Run] = field(default_factory=dict)
 
     @classmethod
     def on(cls, claims: Dataset, held_out: Array, seed: int) -> Experiment:
@@ -83,17 +86,25 @@ class Experiment:
         )
 
     def run(self, plan: Plan, workers: Workers | None = None) -> Iterator[Run]:
-        """Each pipeline as it finishes, in the plan's order."""
-        return long_tasks(Task.run, self._tasks(plan), workers)
+        """Each pipeline as it finishes, in the plan's order. None is fitted twice."""
+        keys = list(product(plan.recipes, plan.classifiers, [plan.grid_search]))
+        known = dict(self._finished)
+        waiting = [
+            (recipe, name) for recipe, name, search in keys if (recipe, name, search) not in known
+        ]
+        runs = long_tasks(Task.run, self._tasks(waiting, plan.grid_search), workers)
+        for key in keys:
+            run = self._finished[key] = known.get(key) or next(runs)
+            yield run
 
-    def _tasks(self, plan: Plan) -> Iterator[Task]:
+    def _tasks(self, pipelines: list[tuple[Recipe, str]], grid_search: bool) -> Iterator[Task]:
         bench = Workbench(self.fitting, self.scored, self.seed)
-        folds = self.fitting.splits(_GRID_FOLDS, self.seed) if plan.grid_search else []
+        folds = self.fitting.splits(_GRID_FOLDS, self.seed) if grid_search else []
         inner = [Workbench(self.fitting.take(a), self.fitting.take(b), self.seed) for a, b in folds]
-        for recipe in plan.recipes:
+        for recipe, sharing in groupby(pipelines, itemgetter(0)):
             lesson, prepared = bench.prepare(recipe)
             trials = [each.prepare(recipe)[0] for each in inner]
-            for classifier in plan.classifiers:
+            for _, classifier in sharing:
                 yield Task(recipe, classifier, lesson, prepared, trials, self.seed)
 
     def score_every_claim(self, run: Run) -> Array:

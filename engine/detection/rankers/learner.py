@@ -63,7 +63,8 @@ class Learner:
         table = self.rows.table if features is None else self.rows.table[features]
         return Dataset(table, self.is_fraud, 2, self.rows.groups)
 
-    def fit(self) -> Iterator[Step[Ensemble]]:
+    def fit(self, features: list[str] | None = None) -> Iterator[Step[Ensemble]]:
+        """The final members use `features`, if given. Each fold selects its own all the same."""
         small = self._sample(MOST_VALIDATION_ROWS)
         members, is_fraud, penalty, rounds = yield from small._cross_validate()
         alone = [Mix(0.0, weights) for weights in np.eye(len(members))]
@@ -76,7 +77,9 @@ class Learner:
             {n: mix.of(members) for n, mix in mixes.items()}, is_fraud, self.seed
         )
 
-        cluster_model, kept = self._cluster_model()
+        table = self.rows.table if features is None else self.rows.table[features]
+        final = replace(self, rows=replace(self.rows, table=table))
+        cluster_model, kept = final._cluster_model()
         rows = self._sample(MOST_TREE_ROWS).two_classes(kept)
         inputs = TreeInputs.fit(rows.table)
         growths = run_all(lambda shape: Growth(inputs, rows, shape, self.seed), SHAPES)

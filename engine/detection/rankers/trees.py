@@ -9,6 +9,7 @@ from scipy.special import logit
 
 from engine.claims.kinds import FEW_VALUES
 from engine.features.levels import Levels, is_categorical
+from engine.features.pooling import RARE, code_numbers
 from engine.kernels.tiles import Array
 from engine.kernels.trees import walk_trees
 
@@ -42,9 +43,7 @@ class TreeInputs:
     def fit(cls, table: pd.DataFrame) -> TreeInputs:
         features = {str(n): Codes.fit(v) if is_categorical(v) else None for n, v in table.items()}
         many = [n for n, codes in features.items() if codes and len(codes.levels) > FEW_VALUES]
-        return cls(
-            features, [name for name in many if np.isfinite(_numbers(table[name])[:-1]).all()]
-        )
+        return cls(features, [name for name in many if _are_numbers(table[name])])
 
     @property
     def names(self) -> list[str]:
@@ -64,10 +63,13 @@ class TreeInputs:
         return np.ascontiguousarray(columns.T)
 
 
+def _are_numbers(values: pd.Series) -> bool:
+    return bool((np.isfinite(_numbers(values)[:-1]) | (values.cat.categories == RARE)).all())
+
+
 def _numbers(values: pd.Series) -> Array:
     """Each category as a number, or NaN; and last a NaN for the missing."""
-    names = values.cat.categories
-    return np.append(names.where(names.str.fullmatch(r"[0-9]{1,15}")).astype(np.float64), np.nan)
+    return np.append(code_numbers(values.cat.categories), np.nan)
 
 
 @dataclass(frozen=True, eq=False)

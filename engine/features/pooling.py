@@ -1,0 +1,45 @@
+"""Pooling the values that are too rare to learn from, or to name in a saved model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from engine.features.levels import is_categorical
+from engine.kernels.tiles import Array
+
+RARE = "a rare value"
+# Among many values a rare one is likelier to be somebody's name.
+_FEWEST_CLAIMS, _FEWEST_AMONG_MANY, _MANY_VALUES = 5, 10, 50
+_CODE = r"[0-9]{1,15}"
+
+
+def pool_rare_values(values: pd.Series) -> pd.Series:
+    """With each rare category in the narrowest of its `pools` that has claims enough."""
+    if not is_categorical(values):
+        return values
+    names, codes = values.cat.categories, values.array.codes
+    counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(names)))
+    fewest = _FEWEST_AMONG_MANY if len(names) > _MANY_VALUES else _FEWEST_CLAIMS
+    if (counts >= fewest).all():
+        return values
+    pooled = names
+    for wider in pools(names):
+        pooled = pooled.where(counts.groupby(pooled).transform("sum") >= fewest, wider)
+    places, kept = pooled.factorize()
+    return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[codes], kept))
+
+
+def pools(names: pd.Index) -> Iterator[pd.Index]:
+    """Ever wider pools for each name. Codes such as postcodes stay near theirs: 902xx."""
+    is_code = names.str.fullmatch(_CODE)
+    for hidden in range(1, names[is_code].str.len().max() if is_code.any() else 0):
+        is_long = is_code & (names.str.len() > hidden)
+        yield (names.str[:-hidden] + "x" * hidden).where(is_long, RARE)
+    yield pd.Index([RARE], dtype="str").repeat(len(names))
+
+
+def code_numbers(names: pd.Index) -> Array:
+    """Each code as a number, and a pool of codes as its middle; else NaN."""
+    digits = names.where(names.str.fullmatch(r"[0-9]{1,15}x{0,14}")).str.replace("x", "5")
+    return np.asarray(digits.astype(np.float64))

@@ -1,5 +1,6 @@
 """Tidying the text of cells, a whole column at a time."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,9 +12,14 @@ type Texts = pa.Array | pa.ChunkedArray
 MISSING_VALUES = frozenset(
     {"", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "na", "n/a", "n.a.", "#n/a", "nan"}
     | {"nat", "null", "none", "\\n", "<na>", "unknown", "missing"}
-    | {"9999-12-31", "31/12/9999", "12/31/9999", "31.12.9999", "0000-00-00"}
 )
 MISSING_CATEGORIES = frozenset({"", "?", "#n/a", "\\n", "<na>"})
+# Among codes, where no value is a word.
+_MISSING_CODES = frozenset({"na", "n/a", "n.a.", "nan", ".", "-"})
+# In any language: #NULL!, #DIV/0!, #¡VALOR!, #NV, LibreOffice's Err:502 and a narrow column's ####.
+SPREADSHEET_ERROR = r"^(#[^ #]{3,16}[!?]|#(n[./]?[advb]\.?|н/д)|#{3,}|err:\d{3})$"
+# The first and last days that a database has stand for "none".
+_NO_DATE = r"^(9999\D12\D31|(31\D12|12\D31)\D9999|000[01]\D0[01]\D0[01]|0?1\D0?1\D0001)(\D|$)"
 _PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
 
@@ -38,3 +44,16 @@ def among(texts: Texts, words: frozenset[str]) -> Array:
 
 def matches(texts: Texts, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(texts, pattern))
+
+
+def is_missing(keys: Texts) -> Array:
+    """Among the folded texts of numbers, dates, ids or labels."""
+    return np.asarray(
+        among(keys, MISSING_VALUES) | matches(keys, f"{SPREADSHEET_ERROR}|{_NO_DATE}")
+    )
+
+
+def is_placeholder(keys: Texts, among_codes: bool) -> Array:
+    """Among the folded names of categories: what a program writes where it has no value."""
+    words = _MISSING_CODES | {"null"} if among_codes else frozenset({"null"})
+    return np.asarray(among(keys, words) | matches(keys, SPREADSHEET_ERROR))

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from engine.claims.cells import folded
 from engine.claims.claims import Claims
 from engine.claims.column import Column
+from engine.claims.date_codes import DATE_CODES
 from engine.claims.exclusions import Exclusion
 from engine.claims.labels import Outcome
 from engine.claims.names import suggests
-from engine.claims.numbers import CURRENCY
+from engine.claims.numbers import units_of
 from engine.claims.options import Kind
 from engine.claims.splits import LARGEST_GROUP_SHARE, Twins
 from engine.kernels.tiles import Array
@@ -24,6 +25,7 @@ _EXCLUSION_TITLES = {
     "leak": ("Columns that give the outcome away", "they are known only after an investigation"),
     "identifier": ("Identifiers", "they name a claim, not a pattern"),
     "personal": ("Personal details", "a saved model or a report would give them away"),
+    "empty": ("Empty columns", "they hold no value"),
     "constant": ("Constant columns", "they tell no claims apart"),
 }
 
@@ -34,6 +36,7 @@ class Finding:
     detail: str
     remedy: str
     serious: bool = False  # data was left out, or a result could mislead
+    counts_rows: bool = False  # it is about rows that were not read, or were read twice
     sentinel: tuple[str, float] | None = None  # a (column, number) that may mean "unknown"
 
     def __str__(self) -> str:
@@ -48,6 +51,19 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
             f'Only "{claims.sheets[0]}" was read, not {_quoted(claims.sheets[1:])}.',
             "Choose another sheet if the claims are there.",
             serious=claims.options.sheet is None,
+        )
+    if claims.options.encoding is None and not (claims.encoding or "utf").lower().startswith("utf"):
+        yield Finding(
+            f"Read as {claims.encoding} text",
+            "The file does not name its encoding, so this is a guess.",
+            "If any letters look wrong, set the encoding.",
+            serious=True,
+        )
+    for first, *others in claims.namesakes:
+        yield Finding(
+            f'Several columns are named "{first}"',
+            f"The later ones are called {_quoted(others)}.",
+            "Rename them in the file, if that is unclear.",
         )
     if not claims.has_header:
         yield Finding(
@@ -76,6 +92,7 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
             f"{reason.capitalize()}: {_on_lines(lines)}.",
             "Nothing to do." if reason == "blank" else "If a claim is among them, mend the file.",
             serious=reason != "blank",
+            counts_rows=True,
         )
     if len(claims.uneven_lines):
         yield Finding(
@@ -85,22 +102,41 @@ def check_reading(claims: Claims) -> Iterator[Finding]:
             serious=True,
         )
     for column in claims.columns.values():
-        if len(rows := column.unreadable):
-            examples = dict.fromkeys(column.written.take(rows[:100]).to_pylist())
+        yield from _check_cells(column, claims.lines)
+
+
+def _check_cells(column: Column, lines: Array) -> Iterator[Finding]:
+    if len(rows := column.unreadable):
+        examples = _quoted(list(dict.fromkeys(column.written.take(rows[:100]).to_pylist())))
+        where = f"{examples} on {_on_lines(lines[rows])}"
+        if column.kind == Kind.IDENTIFIER:
+            yield Finding(
+                f'{counted(len(rows), "damaged id")} in "{column.name}"',
+                f"A spreadsheet rounded away their last digits, so they match nothing: {where}.",
+                "Export the file again, without saving it from Excel.",
+                serious=True,
+            )
+        else:
             yield Finding(
                 f'{counted(len(rows), "unreadable cell")} in "{column.name}"',
-                f"Not a {column.kind}, so counted as missing: {_quoted(list(examples))} "
-                f"on {_on_lines(claims.lines[rows])}.",
+                f"Not a {column.kind} that a claim could have, so counted as missing: {where}.",
                 "Mend them in the file, or change the column's kind.",
                 serious=True,
             )
-        if column.kind == Kind.NUMBER and len(currencies := _currencies(column)) > 1:
-            yield Finding(
-                f'Several currencies in "{column.name}"',
-                f"Amounts in {_quoted(currencies)} are read as they stand.",
-                "Convert them to one currency in the file.",
-                serious=True,
-            )
+    if column.date_code is not None and not (code := DATE_CODES[column.date_code]).is_evident:
+        yield Finding(
+            f'"{column.name}" is read as {code.title}',
+            "That gives dates from {} to {}.".format(*column.bounds or ("", "")),
+            "If they are wrong, export the column as dates.",
+            serious=True,
+        )
+    if column.kind == Kind.NUMBER and len(currencies := _currencies(column)) > 1:
+        yield Finding(
+            f'Several currencies in "{column.name}"',
+            f"Amounts in {_quoted(currencies)} are read as they stand.",
+            "Convert them to one currency in the file.",
+            serious=True,
+        )
 
 
 def check_content(
@@ -150,6 +186,7 @@ def check_content(
                 counted(len(rows), noun),
                 f"The same as an earlier row: {_on_lines(claims.lines[rows])}.",
                 "They are kept, on one side of every test; remove any that were entered twice.",
+                counts_rows=True,
             )
     for column in claims.columns.values():
         if (sentinel := _sentinel(column)) is not None:
@@ -191,9 +228,12 @@ def _sentinel(column: Column) -> float | None:
 
 
 def _currencies(column: Column) -> list[str]:
-    sample = column.written.take(np.arange(0, len(column.values), 1 + len(column.values) // 2000))
-    found = pc.struct_field(pc.extract_regex(folded(sample), rf"(?P<sign>{CURRENCY})"), "sign")
-    return sorted(sign.upper() for sign in found.unique().drop_null().to_pylist())
+    rows = np.arange(0, len(column.values), 1 + len(column.values) // 2000)
+    sample = column.written.take(rows[column.values.take(rows).notna()])
+    found = pc.extract_regex(folded(sample), r"(?P<sign>[a-z]{0,2}\$|\p{Sc})")
+    signs = pc.struct_field(found, "sign").unique().drop_null().to_pylist()
+    words = units_of(sample.filter(found.is_null()))
+    return sorted(sign.upper() for sign in {*signs, *(word.rstrip(".") for word in words)})
 
 
 def _quoted(texts: list[str]) -> str:

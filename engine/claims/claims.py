@@ -37,6 +37,8 @@ class Claims:
     notations: dict[str, str] = field(default_factory=dict)
     assumed: frozenset[str] = frozenset()  # columns whose notation is merely an earlier file's
     synthetic: bool = False
+    encoding: str | None = None  # of text with letters beyond ASCII
+    namesakes: list[list[str]] = field(default_factory=list)  # columns that had one name
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -9,7 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.cells import MISSING_CATEGORIES, Texts, among, folded, to_numpy, trimmed
+from engine.claims.cells import (
+    MISSING_CATEGORIES,
+    Texts,
+    among,
+    folded,
+    is_placeholder,
+    matches,
+    to_numpy,
+    trimmed,
+)
 from engine.claims.options import Kind
 from engine.kernels.tiles import Array
 
@@ -23,6 +32,7 @@ class Column:
     written: pa.ChunkedArray
     values: pd.Series  # float64, datetime64, categorical or str, by kind; missing where blank
     unreadable: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows; also missing
+    date_code: str | None = None  # of dates that are written as numbers: a key of `DATE_CODES`
 
     @classmethod
     def unread(cls, name: str, written: pa.ChunkedArray) -> Column:
@@ -47,7 +57,7 @@ class Column:
         """The column as categories, whatever its kind."""
         if self.kind == Kind.CATEGORY:
             return pd.Categorical(self.values)
-        return as_categories(self.written)
+        return without_placeholders(as_categories(self.written))
 
     @cached_property
     def bounds(self) -> tuple[float, float] | tuple[str, str] | None:
@@ -88,6 +98,15 @@ def distinct_texts(texts: Texts) -> tuple[pa.Array, Array]:
 
 def as_categories(texts: Texts) -> pd.Categorical:
     return merge_spellings(*distinct_texts(texts))
+
+
+def without_placeholders(values: pd.Categorical) -> pd.Categorical:
+    """`NA` is Namibia among countries, but no value among codes."""
+    keys = folded(pa.array(values.categories, pa.string()))
+    if not (may_be := is_placeholder(keys, among_codes=True)).any():
+        return values
+    are_codes = may_be.all() or matches(keys.filter(~may_be), r"^\S*\d\S*$").mean() > 0.5
+    return values.remove_categories(values.categories[is_placeholder(keys, bool(are_codes))])
 
 
 def spelling_keys(spellings: Texts) -> Texts:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from engine.claims.cells import matches
 from engine.claims.claims import Claims
-from engine.claims.column import Column
+from engine.claims.column import Column, as_categories
 from engine.claims.dates import plain_dates
 from engine.claims.kinds import GROUPED_THOUSANDS, Cells, read_column
 from engine.claims.labels import yes_or_no
@@ -34,13 +34,21 @@ class ColumnFormat:
     notation: str | None = None  # the decimal mark or date order, if the file showed one
     missing: tuple[float, ...] = ()  # numbers that stand for "unknown"
     is_yes_or_no: bool = False  # written as 1 and 0
+    date_code: str | None = None  # of dates that were written as numbers
 
     @classmethod
     def of(cls, claims: Claims, name: str, kind: Kind | None = None) -> ColumnFormat:
         column = claims[name]
         missing = tuple(n for given, n in claims.options.missing if claims[given].name == name)
         is_yes_or_no = column.bounds == (0, 1) and column.distinct == 2
-        return cls(name, kind or column.kind, claims.notations.get(name), missing, is_yes_or_no)
+        return cls(
+            name,
+            kind or column.kind,
+            claims.notations.get(name),
+            missing,
+            is_yes_or_no,
+            column.date_code,
+        )
 
 
 class _Read(NamedTuple):
@@ -69,6 +77,7 @@ def conform(
             f"The file lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}, which the "
             f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
+    _check_namesakes(cells, forms, needed)
     votes = cache(partial(_votes, cells, forms))
 
     def read(name: str) -> _Read:
@@ -91,6 +100,21 @@ def conform(
         notations={name: each.notation for name, each in found.items() if each.notation},
         assumed=frozenset(name for name, each in found.items() if each.is_assumed),
     )
+
+
+def _check_namesakes(
+    cells: Claims, forms: dict[str, ColumnFormat], needed: Sequence[ColumnFormat]
+) -> None:
+    for first, *others in cells.namesakes:
+        # The earlier file may have had the same two.
+        strangers = (cells.columns[name].written for name in others if name not in forms)
+        if forms.get(first) in needed and any(
+            each != cells.columns[first].written for each in strangers
+        ):
+            raise InputError(
+                f'The file has {len(others) + 1} different columns named "{first}", and the model '
+                "needs one: rename or remove the rest."
+            )
 
 
 def _check_kind(column: Column) -> None:
@@ -124,6 +148,9 @@ def _votes(
 
 def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> _Read:
     name, written, options = claims[form.name].name, claims[form.name].written, claims.options
+    if form.kind == Kind.CATEGORY:
+        # Whether `NA` is a value is for the model to say: a few claims cannot show it.
+        return _Read(Column(name, form.kind, written, pd.Series(as_categories(written))))
     if form.kind not in (Kind.NUMBER, Kind.DATE):
         return _Read(read_column(name, written, form.kind).columns[""])
     if form.kind == Kind.DATE:
@@ -135,7 +162,9 @@ def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> _Read:
         column = Column(name, form.kind, written, pd.Series(values, copy=False))
         return _Read(column.without(form.missing), shown)
     cells = Cells(name, written)
-    readings = Readings(cells, form.kind, "year-first" in (form.notation, given))
+    readings = Readings(
+        cells, form.kind, "year-first" in (form.notation, given), form.date_code, is_known=True
+    )
     chosen = given or readings.choose(form.notation, partial(votes, True), partial(votes, False))
     values = readings.values(chosen)
     if form.is_yes_or_no:

@@ -1,46 +1,32 @@
 """Dates as people write them. A time is kept as the local time written; its zone is ignored."""
 
 import datetime
+from collections import ChainMap
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from unicodedata import combining, normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from babel.dates import get_month_names
 
-from engine.claims.cells import Texts, folded, matches, to_numpy
+from engine.claims.cells import Texts, folded, is_missing, matches, to_numpy
 from engine.claims.names import suggests
 from engine.kernels.tiles import Array
 
-# English, Spanish, French, German and Portuguese. Any start of three letters or more will do.
-_MONTH_NAMES = (
-    "january enero janvier januar jänner janeiro",
-    "february febrero février fevrier februar fevereiro",
-    "march marzo mars märz mrz março marco",
-    "april abril avril",
-    "may mayo mai maio",
-    "june junio juin juni junho",
-    "july julio juillet juli julho",
-    "august agosto août aout",
-    "september septiembre septembre setembro",
-    "october octubre octobre oktober outubro",
-    "november noviembre novembre novembro",
-    "december diciembre décembre decembre dezember dezembro",
-)
-_MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, start=1)
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "jui"
-}
+# Where two languages share a word, the first has it.
+_LANGUAGES = "en es fr de pt it nl sv da nb fi pl cs sk hu ro hr sl bg ru uk el tr id".split()
 _PART, _GAP = r"\d{1,4}|\pL{3,}", r"(?:st|nd|rd|th)?(?: de |[-/.,] ?| |\.-)"
 _DATE = (
     rf"^(?:\pL+\.?, )?(?P<first>{_PART}){_GAP}(?P<second>{_PART}){_GAP}(?P<third>\d{{1,4}})"
+    r"(?:\.| ?[rг]\.)?"
     r"(?:(?:[t :]|, )(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<seconds>\d\d)(?:[.,]\d+)?)?"
     r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"
 )
-_EXCEL_EPOCH = np.datetime64("1899-12-30", "s")
+_YEAR_LAST = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"
 _YEARS_AHEAD = 10
 
 
@@ -67,7 +53,7 @@ class DateParts:
         short = (year_digits == 2) & (year >= 0)
         year[short] = _with_century(year[short], 0 if suggests(column, "birth") else _YEARS_AHEAD)
         valid = np.isin(year_digits, (2, 4)) & ~(named[0] & named[1]) & (self.seconds < 86_400)
-        return _dates(np.where(valid, year, -1), month, day) + self.seconds.astype("m8[s]")
+        return from_parts(np.where(valid, year, -1), month, day) + self.seconds.astype("m8[s]")
 
     @property
     def may_be_year_first(self) -> bool:
@@ -91,9 +77,18 @@ def plain_dates(texts: Texts) -> Array | None:
     return dates if is_real else None
 
 
-def split_dates(texts: Texts) -> DateParts:
-    # SAS writes 01JAN2024.
+def is_year_last(texts: Texts) -> bool:
+    """Whether they are like 31012024: a day and a month, in either order, and then the year."""
+    n_filled = len(texts) - is_missing(folded(texts)).sum()
+    return bool(matches(texts, _YEAR_LAST).sum() > 0.9 * n_filled)
+
+
+def split_dates(texts: Texts, is_packed: bool = False) -> DateParts:
+    if is_packed:
+        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\1/\2/\3")
+    # SAS writes 01JAN2024, and East Asia 2024年1月3日.
     spaced = pc.replace_substring_regex(folded(texts), r"^(\d\d?)([a-z]{3})(\d\d)", r"\1-\2-\3")
+    spaced = pc.replace_substring_regex(spaced, r"[年년] ?(\d+)[月월] ?(\d+)[日일]", r"-\1-\2")
     parts = pc.extract_regex(spaced, _DATE)
 
     def field(name: str) -> Texts:
@@ -101,7 +96,8 @@ def split_dates(texts: Texts) -> DateParts:
 
     def number(name: str, otherwise: int) -> Array:
         codes, spellings = pd.factorize(pd.Series(field(name), dtype="str"))
-        known = [int(s) if s.isdecimal() else _MONTHS.get(s, otherwise) for s in spellings]
+        months = _months({word for word in spellings if word and not word.isdecimal()})
+        known = [int(s) if s.isdecimal() else months.get(s, otherwise) for s in spellings]
         return np.array(known, np.int64)[codes]
 
     names = ("first", "second", "third")
@@ -116,16 +112,32 @@ def split_dates(texts: Texts) -> DateParts:
     return DateParts(np.array([number(name, -1) for name in names]), np.array(digits), seconds)
 
 
-def dates_from_numbers(values: Array) -> Array:
-    """20240131, or Excel's count of days between 1910 and 2100."""
-    whole = np.nan_to_num(values, nan=-1).clip(-1, 1e9).astype(np.int64)
-    packed = _dates(whole // 10_000, whole // 100 % 100, whole % 100)
-    is_serial = (values > 3_654) & (values < 73_051)
-    seconds = np.round(np.where(is_serial, values, 0) * 86_400).astype("m8[s]")
-    return np.where(is_serial, _EXCEL_EPOCH + seconds, packed)
+def _months(words: set[str]) -> dict[str, int]:
+    """By the language that knows most of the words; the others fill in."""
+    tables = []
+    for language in _LANGUAGES if words else ():
+        tables.append(table := _month_names(language))
+        if words <= table.keys():
+            break
+    tables.sort(key=lambda table: -len(words & table.keys()))
+    return dict(ChainMap(*tables))
 
 
-def _dates(year: Array, month: Array, day: Array) -> Array:
+@cache
+def _month_names(language: str) -> dict[str, int]:
+    """Any start of three letters or more that only one month has, with or without accents."""
+    found: dict[str, set[int]] = {}
+    for width, context in product(("wide", "abbreviated"), ("format", "stand-alone")):
+        for month, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
+            word = name.lower().rstrip(".").split()[-1]
+            bare = "".join(c for c in normalize("NFD", word) if not combining(c))
+            for spelling, length in product((word, bare), range(3, len(word) + 1)):
+                found.setdefault(spelling[:length], set()).add(month)
+    # Excel's German March.
+    return {start: min(months) for start, months in found.items() if len(months) == 1} | {"mrz": 3}
+
+
+def from_parts(year: Array, month: Array, day: Array) -> Array:
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
     dates = months.astype("M8[D]") + (day - 1).astype("m8[D]")
     valid = (year >= 1000) & (month >= 1) & (month <= 12) & (dates.astype("M8[M]") == months)

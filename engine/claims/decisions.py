@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.claims.cells import MISSING_VALUES, among, folded
+from engine.claims.cells import folded, is_missing, matches
 from engine.claims.claims import Claims
 from engine.claims.column import Column, code_keys
 from engine.claims.names import suggests
-from engine.claims.numbers import plain_numbers
+from engine.claims.numbers import ROUNDED_ID, plain_numbers
 from engine.claims.options import Kind
 
 _LEAST_AGREEMENT = 0.85
@@ -72,7 +72,9 @@ class ClaimKeys:
         if self.claim_id is None or self.claim_id not in self.claims:
             return pd.Series([], dtype="str")
         written = self.claims[self.claim_id].written
-        ids = pd.Series(code_keys(written), dtype="str")[~among(folded(written), MISSING_VALUES)]
+        ids = pd.Series(code_keys(written), dtype="str")[
+            ~is_missing(folded(written)) & ~matches(written, ROUNDED_ID)
+        ]
         repeated = ids[ids.duplicated(keep=False)]
         different = repeated[~self.claims.cells(repeated.index.to_numpy()).duplicated()]
         return ids[~ids.isin(different[different.duplicated()])]

@@ -2,13 +2,11 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import charset_normalizer
 import clevercsv
 import numpy as np
 import pyarrow as pa
@@ -16,48 +14,24 @@ import pyarrow.csv
 
 from engine.claims.grid import Grid, grid_from_rows
 from engine.claims.options import DELIMITERS, MAX_CELL_CHARACTERS, cell_too_long, check_size
-from engine.errors import InputError, NoClaimsError
+from engine.errors import InputError
 from engine.threads import spans
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 100_000
 _BLOCK_BYTES = 4 * 1024**2
-_MAIL_HEADER = re.compile(r"^(From|To|Subject|Date|Sent|Received|MIME-Version): ", re.MULTILINE)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
 
-def read_delimited(content: bytes, delimiter_name: str | None) -> Grid:
-    # Any of these that decodes will do, in this order. Left to its own sense of what looks like
-    # language, the library takes some UTF-8 tables for Windows-1252 and refuses others.
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    text = "" if match is None else str(match).removeprefix("\ufeff")
-    if match is None or text[:100].count("\0") > len(text[:100]) / 4:
-        raise InputError(
-            "The file is not a table of UTF-8, UTF-16 or Windows-1252 text: "
-            'save it as "CSV UTF-8", Excel or Parquet.'
-        )
-    if not text or text.isspace():
-        raise NoClaimsError("The file is empty: export the claims again.")
-    if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|[\[\s]*\{\s*\")", text, re.IGNORECASE):
-        raise InputError("The file is HTML, XML, JSON or PDF: save it as CSV, Excel or Parquet.")
-    if len(_MAIL_HEADER.findall(text[:_SAMPLE_CHARACTERS].partition("\n\n")[0][:5_000])) >= 3:
-        raise InputError("The file is an e-mail: save its attachment, and open that.")
-    dialect, escapes_quotes = _find_dialect(text, DELIMITERS.get(delimiter_name or ""))
-    # Encoding it again, or cutting off its byte-order mark, would copy a large file for nothing.
-    utf8 = content if match.encoding == "utf_8" else text.encode()
-    del text, match, matches
+def read_delimited(utf8: bytes, dialect: dict[str, Any], escapes_quotes: bool) -> Grid:
     if escapes_quotes:
         # Only the quotes: an escape character would also eat the backslashes of C:\docs.
         utf8 = re.sub(rb'\\[\\"]', lambda pair: pair[0].replace(b'\\"', b'""'), utf8)
-    grid = _read_rectangle(utf8, dialect) or grid_from_rows(_rows(utf8, dialect))
+    grid = _read_rectangle(utf8, dialect) or grid_from_rows(_rows(utf8, dialect), len(utf8))
     return replace(grid, delimiter=dialect["delimiter"])
 
 
-def _find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], bool]:
+def find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], bool]:
     """Options for `csv.reader`, and whether quotes are escaped with a backslash."""
     lines = re.split(r"\r\n?|\n", text[:_SAMPLE_CHARACTERS])
     lines = [line for line in lines if line.strip()][:_SAMPLE_LINES] or [""]
@@ -65,7 +39,7 @@ def _find_dialect(text: str, delimiter: str | None) -> tuple[dict[str, Any], boo
     if "\\" in text and (at := text.find('\\"')) > sum(map(len, lines)):
         start = text.rfind("\n", 0, at) + 1
         lines.append(text[start : start + _SAMPLE_CHARACTERS].partition("\n")[0].rstrip("\r"))
-    if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
+    if declared := re.match(r'"?sep=([^"\0])', lines[0], re.IGNORECASE):
         delimiter = delimiter or declared[1]
     sample = "\n".join(re.sub("[ \0]+", " ", line).strip(" ") for line in lines)
     # The detector takes time in the square of a word's length.
@@ -94,7 +68,7 @@ def _is_one_column(lines: list[str], delimiter: str) -> bool:
 
 def _read_rectangle(utf8: bytes, dialect: dict[str, Any]) -> Grid | None:
     """The usual file, one row of equal width on each line, at the speed of Arrow. Else None."""
-    if dialect["skipinitialspace"]:
+    if dialect["skipinitialspace"] or not dialect["delimiter"].isascii():
         return None
     _, first_row = next(_rows(utf8, dialect))
     has_quotes = b'"' in utf8

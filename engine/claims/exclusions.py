@@ -22,7 +22,7 @@ _PROTECTED_VALUES = {
 
 
 class Exclusion(NamedTuple):
-    cause: str  # label, owner, constant, leak, identifier, text, personal or protected
+    cause: str  # label, owner, empty, constant, leak, identifier, text, personal or protected
     reason: str
 
 
@@ -43,7 +43,9 @@ def find_exclusions(
 def _exclusion(column: Column, roles: Roles, leak: str | None) -> Exclusion | None:
     if column.name == roles.label:
         return Exclusion("label", "It is the label.")
-    if _is_constant(column):
+    if column.missing == len(column.values) and column.kind != Kind.IDENTIFIER:
+        return Exclusion("empty", "It is empty.")
+    if _is_constant(column) and not len(column.unreadable):
         return Exclusion("constant", "It is the same on every claim.")
     if leak is not None:
         return Exclusion("leak", f"It gives the outcome away: {leak}.")

@@ -11,7 +11,7 @@ from engine.claims.claims import Claims
 from engine.claims.column import Column
 from engine.errors import InputError
 
-_PART_NAME = re.compile(r"\.(parquet|pq|[ct]sv|[ct]sv\.gz)$", re.IGNORECASE)
+_PART_NAME = re.compile(r"\.(parquet|pq|([ct]sv|jsonl|ndjson)(\.gz)?)$", re.IGNORECASE)
 # Such a table's log says which of its files are current.
 _VERSIONED = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 _BLANK_PARTITION = "__HIVE_DEFAULT_PARTITION__"

@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.options import check_size
+from engine.claims.options import check_size, check_unpacked
+from engine.errors import NoClaimsError
 from engine.kernels.tiles import Array
 from engine.threads import spans
 
+BYTES_PER_CELL = 4  # beside its text
 _ROWS_PER_CHUNK = 500
 
 
@@ -24,6 +26,7 @@ class Grid:
     names: list[str] | None = None  # from a format that stores them apart from the rows
     machine_numbers: frozenset[int] = frozenset()  # columns whose "." is known to be decimal
     sheets: list[str] = field(default_factory=list)  # the sheet that was read comes first
+    encoding: str | None = None  # of text with letters beyond ASCII
 
     def cells(self, rows: Array) -> list[list[str]]:
         """The cells of a few nearby rows, without their padding."""
@@ -32,16 +35,19 @@ class Grid:
         return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
 
 
-def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
+def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]], file_size: int) -> Grid:
     """A grid from (line, cells) pairs of any lengths."""
     columns: list[list[pa.Array]] = []
     lines: list[int] = []
     widths: list[int] = []
-    remaining = iter(rows)
+    remaining, size = iter(rows), 0
     while chunk := list(islice(remaining, _ROWS_PER_CHUNK)):
         chunk_lines, cells = zip(*chunk, strict=True)
         chunk_widths = list(map(len, cells))
         check_size(len(lines) + len(chunk), max(len(columns), *chunk_widths))
+        size += sum(map(len, chain.from_iterable(cells)))
+        n_cells = (len(lines) + len(chunk)) * max(len(columns), *chunk_widths)
+        check_unpacked(size + BYTES_PER_CELL * n_cells, file_size)
         while len(columns) < max(chunk_widths):
             columns.append([pa.repeat("", len(lines))])
         # All the cells in one array, with a blank at its end for the rows that are too short.
@@ -52,6 +58,8 @@ def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
             column.append(flat.take(np.where(position < lengths, starts + position, len(flat) - 1)))
         lines += chunk_lines
         widths += chunk_widths
+    if not columns:
+        raise NoClaimsError("The file has no rows: export the claims again.")
     joined = [
         pa.chunked_array(pa.concat_arrays(parts[slice(*span)]) for span in spans(len(parts), 50))
         for parts in columns

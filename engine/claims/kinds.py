@@ -7,17 +7,33 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.cells import MISSING_VALUES, among, folded, matches, to_numpy, trimmed
-from engine.claims.column import Column, distinct_texts, merge_spellings
-from engine.claims.dates import dates_from_numbers, plain_dates, split_dates
+from engine.claims.cells import (
+    folded,
+    is_missing,
+    matches,
+    to_numpy,
+    trimmed,
+)
+from engine.claims.column import Column, distinct_texts, merge_spellings, without_placeholders
+from engine.claims.date_codes import DATE_CODES, find_date_code, is_no_date
+from engine.claims.dates import is_year_last, plain_dates, split_dates
 from engine.claims.names import suggests
-from engine.claims.numbers import parse_numbers, plain_numbers
+from engine.claims.numbers import (
+    ROUNDED_ID,
+    parse_numbers,
+    plain_numbers,
+    units_of,
+    with_currency_sign,
+)
 from engine.claims.options import DECIMALS, Kind
 from engine.errors import InputError
 from engine.kernels.tiles import Array
 
 FEW_VALUES = 12
 _SAMPLE = 500
+_MOST_UNITS = 6
+# Cents or thousands, and a space between the figure and the word.
+_SPACED_FIGURE = r"\d([.,]\d\d|\D\d{3})\s\pL|^\pL+\.?\s.*\d([.,]\d\d|\D\d{3})$"
 _CLAIMS_PER_PARTY = 10
 _WORDS_IN_PROSE = 6
 _LONGEST_EXACT_NUMBER = 1e15
@@ -38,6 +54,19 @@ def read_column(
     name: str, written: pa.ChunkedArray, kind: Kind | None, machine_numbers: bool = False
 ) -> Reading:
     """Read a column as `kind`, or as the kind that its name and values suggest."""
+    if kind in (None, Kind.IDENTIFIER) and _holds_rounded_ids(name, written):
+        is_rounded = matches(written, ROUNDED_ID)
+        ids = _strings(written).mask(is_rounded)
+        return Reading(
+            {"": Column(name, Kind.IDENTIFIER, written, ids, np.flatnonzero(is_rounded))}
+        )
+    is_dated = kind == Kind.DATE or (kind is None and suggests(name, "date"))
+    if (
+        is_dated
+        and is_year_last(written[:_SAMPLE])
+        and (dated := _read_dates(Cells(name, written), kind))
+    ):
+        return dated
     if kind in (None, Kind.NUMBER) and (values := plain_numbers(written)) is not None:
         fractions = _fractions(written, values)
         if machine_numbers or len(fractions) == 0 or not _could_be_thousands(fractions):
@@ -58,6 +87,14 @@ def read_column(
     return reading or Reading({"": _from_words(cells, kind)})
 
 
+def _holds_rounded_ids(name: str, written: pa.ChunkedArray) -> bool:
+    if any(suggests(name, hint) for hint in ("identifier", "code")):
+        return bool(
+            pc.any(pc.match_substring(written, "E+")).as_py() and matches(written, ROUNDED_ID).any()
+        )
+    return not suggests(name, "amount") and bool(matches(written[:20], ROUNDED_ID).mean() >= 0.9)
+
+
 def _evident_kind(name: str, written: pa.ChunkedArray) -> Kind | None:
     """Named identifiers and prose show in a few cells, which spares sorting out a million more."""
     if len(written[:_SAMPLE].unique()) <= _SAMPLE / 2:
@@ -76,11 +113,35 @@ class Cells:
         self.name, self.written = name, written
         self.texts, self.codes = distinct_texts(written)
         self.counts = np.bincount(self.codes)
-        self.known = ~among(folded(self.texts), MISSING_VALUES)
+        self.known = ~is_missing(folded(self.texts))
 
-    def sample(self) -> pa.Array:
+    def sample(self, texts: pa.Array | None = None) -> pa.Array:
         known = np.flatnonzero(self.known)
-        return self.texts.take(known[:: max(1, len(known) // _SAMPLE)])
+        return (self.texts if texts is None else texts).take(
+            known[:: max(1, len(known) // _SAMPLE)]
+        )
+
+    def numerals(self, is_number: bool) -> pa.Array:
+        """The texts, with a sign in place of any word for their currency or unit.
+
+        Unless the column `is_number`, it must look like one: in K41000 the K is no currency.
+        """
+        sample = self.sample()
+        if not 0 < len(units := units_of(sample)) <= _MOST_UNITS:
+            return self.texts
+        is_named = suggests(self.name, "amount") and not suggests(self.name, "code")
+        has_cents = matches(sample, _SPACED_FIGURE).mean() >= 0.3
+        is_amount = is_named and (len(sample) > FEW_VALUES or matches(sample, r"\d[.,]\d\d").any())
+        if is_amount or (len(units) == 1 and (has_cents or is_number)):
+            return with_currency_sign(self.texts, units)
+        return self.texts
+
+    def dates_from_numbers(self) -> Column | None:
+        numbers = parse_numbers(self.texts, "point")[self.codes]
+        unreadable = np.flatnonzero(self.known[self.codes] & np.isnan(numbers))
+        column = Column(self.name, Kind.NUMBER, self.written, _series(numbers), unreadable)
+        code = find_date_code(numbers, self.name, is_date=True)
+        return None if code is None else _as_dates(column, code)
 
     def mostly(self, read: Array, kind: Kind | None) -> bool:
         """Whether the texts that were not `read` are just a few bad cells."""
@@ -138,11 +199,12 @@ def _could_be_thousands(fractions: pa.ChunkedArray) -> bool:
 
 
 def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
-    sample = cells.sample()
+    numerals = cells.numerals(kind == Kind.NUMBER)
+    sample = cells.sample(numerals)
     marks = ["point"] if machine_numbers else list(DECIMALS)
     if all(np.isnan(parse_numbers(sample, mark)).all() for mark in marks):
         return None
-    options = {mark: parse_numbers(cells.texts, mark) for mark in marks}
+    options = {mark: parse_numbers(numerals, mark) for mark in marks}
     if not any(cells.mostly(~np.isnan(values), kind) for values in options.values()):
         return None
     reading = cells.choose("decimal", options, Kind.NUMBER)
@@ -156,17 +218,24 @@ def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Rea
 def _read_dates(cells: Cells, kind: Kind | None) -> Reading | None:
     if not cells.known.any():
         return None
-    if (split_dates(cells.sample()).numbers >= 0).all(axis=0).any():
-        parts = split_dates(cells.texts)
+    is_packed = (kind == Kind.DATE or suggests(cells.name, "date")) and is_year_last(cells.sample())
+    if (split_dates(cells.sample(), is_packed).numbers >= 0).all(axis=0).any():
+        parts = split_dates(cells.texts, is_packed)
         orders = ["day-first", "month-first"] + ["year-first"] * parts.may_be_year_first
         options = {order: parts.read(order, cells.name) for order in orders}
         if cells.mostly(np.any([~np.isnat(dates) for dates in options.values()], axis=0), kind):
             return cells.choose("date_order", options, Kind.DATE)
-    if kind == Kind.DATE:
-        dates = dates_from_numbers(parse_numbers(cells.texts, "point"))
-        if not np.isnat(dates).all():
-            return Reading({"": cells.column(Kind.DATE, dates)})
+    if kind == Kind.DATE and (column := cells.dates_from_numbers()) is not None:
+        return Reading({"": column})
     return None
+
+
+def _as_dates(numbers: Column, code: str) -> Column:
+    values = numbers.values.to_numpy()
+    values = np.where(is_no_date(values), np.nan, values)
+    dates = DATE_CODES[code].read(values)
+    unreadable = np.union1d(np.flatnonzero(np.isnat(dates) & ~np.isnan(values)), numbers.unreadable)
+    return Column(numbers.name, Kind.DATE, numbers.written, _series(dates), unreadable, code)
 
 
 def _from_numbers(column: Column, kind: Kind | None) -> Column:
@@ -175,22 +244,26 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     known = values[~np.isnan(values)] if np.isnan(values).any() else values
     if kind is not None or not len(known):
         return column
-    if suggests(name, "date") and not name.lower().endswith("amount"):
-        dates = dates_from_numbers(values)
-        if (~np.isnat(dates)).sum() >= 0.95 * len(known) and np.median(known) > 15_000:
-            unreadable = np.flatnonzero(np.isnat(dates) & ~np.isnan(values))
-            unreadable = np.union1d(unreadable, column.unreadable)
-            return Column(name, Kind.DATE, column.written, _series(dates), unreadable)
+    is_dated = suggests(name, "date") and not name.lower().endswith("amount")
+    if is_dated and (code := find_date_code(values, name, is_date=False)):
+        return _as_dates(column, code)
     if (known != np.floor(known)).any():
         return column
     is_named = any(suggests(name, hint) for hint in ("identifier", "code", "zip"))
     if not is_named and suggests(name, "amount") and known.max() < _LONGEST_EXACT_NUMBER:
         return column
-    if _counts_rows(name, known):
+    if _counts_rows(name, known) and not matches(column.written[:_SAMPLE], r"\p{Sc}").any():
         return Column(name, Kind.IDENTIFIER, column.written, _strings(column.written))
-    if is_named or _is_written_as_code(column.written, values):
+    if (is_named and not _is_count(name, known)) or _is_written_as_code(column.written, values):
         return _from_words(Cells(name, column.written), None)
     return column
+
+
+def _is_count(name: str, integers: Array) -> bool:
+    """A "number" of witnesses is small, and the smaller the commoner, where an id is neither."""
+    if not suggests(name, "count or number") or not 0 <= integers.min() <= 1 < integers.max() < 100:
+        return False
+    return bool(np.median(integers) <= integers.max() / 3 and len(integers) > 2 * integers.max())
 
 
 def _is_written_as_code(written: pa.ChunkedArray, values: Array) -> bool:
@@ -219,7 +292,7 @@ def _counts_rows(name: str, integers: Array) -> bool:
 
 def _strings(written: pa.ChunkedArray) -> pd.Series:
     texts = trimmed(written)
-    is_blank = pc.or_(pc.equal(texts, ""), pc.equal(texts, "?"))
+    is_blank = pc.is_in(texts, pa.array(["", "?", "NA", "N/A", "#N/A", "NULL", "null", "#NULL!"]))
     return pd.Series(
         pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts, dtype="str"
     )
@@ -229,7 +302,7 @@ def _from_words(cells: Cells, kind: Kind | None) -> Column:
     kind = kind or _kind_of_words(cells)
     if kind != Kind.CATEGORY:
         return Column(cells.name, kind, cells.written, _strings(cells.written))
-    categories = merge_spellings(cells.texts, cells.codes)
+    categories = without_placeholders(merge_spellings(cells.texts, cells.codes))
     return Column(cells.name, kind, cells.written, pd.Series(categories))
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.claims.grid import Grid, matching_rows
-from engine.claims.header import HEAD_ROWS, find_header
+from engine.claims.header import HEAD_ROWS, Header, find_header
 from engine.claims.options import MAX_CELL_CHARACTERS, cell_too_long
 from engine.claims.totals import foot_rows, inner_rows
 from engine.errors import InputError, NoClaimsError
@@ -25,6 +25,7 @@ class Layout:
     header_line: int | None
     set_aside: dict[str, Array]  # why rows were not read, and their lines
     uneven_lines: Array  # rows that were read, though they had too few or too many cells
+    namesakes: list[list[str]]  # columns that the file gives one name
 
 
 def find_table(grid: Grid, header_line: int | None) -> Layout:
@@ -45,11 +46,12 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         raise NoClaimsError("The file has no rows: export the claims again.")
     header, names = None, grid.names or []
     if grid.names is None:
-        header, first_claim = _locate_header(grid, claims()[:HEAD_ROWS], header_line)
-        if header is not None:
-            is_claim[header] = False
+        rows, joined, first_claim = _locate_header(grid, claims()[:HEAD_ROWS], header_line)
+        is_claim[rows] = False
+        for header in rows:
             names = grid.cells(np.array([header]))[0][: grid.widths[header]]
             put_aside("a repeat of the header", matching_rows(grid.columns, claims(), names))
+        names = joined[: grid.widths[rows].max()] if joined else names
         put_aside("above the table", np.arange(first_claim))
     width = len(names) or int(np.bincount(grid.widths[is_claim]).argmax())
     put_aside("a total or note below the table", foot_rows(grid, claims()))
@@ -72,14 +74,18 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
     _check_cells(columns, grid.lines[is_claim])
     widths = grid.widths[is_claim]
     usual = (widths == width) | (widths == np.bincount(widths).argmax())
+    unique, by_name = unique_names([names[at] for at in kept]), dict[str, list[str]]()
+    for at, name in zip(kept, unique, strict=True):
+        by_name.setdefault(" ".join(names[at].casefold().split()) or name, []).append(name)
     return Layout(
-        unique_names([names[at] for at in kept]),
+        unique,
         [columns[at] for at in kept],
         [at in grid.machine_numbers for at in kept],
         grid.lines[is_claim],
         None if header is None else int(grid.lines[header]),
         set_aside,
         grid.lines[is_claim][~usual],
+        [alike for alike in by_name.values() if len(alike) > 1],
     )
 
 
@@ -103,17 +109,17 @@ def unique_names(names: list[str]) -> list[str]:
     return result
 
 
-def _locate_header(grid: Grid, head: Array, header_line: int | None) -> tuple[int | None, int]:
-    """The header's row, if any, and the first row that can be a claim."""
+def _locate_header(grid: Grid, head: Array, header_line: int | None) -> Header:
+    """As rows of the grid."""
     if header_line == 0:
-        return None, 0
+        return Header([], None, 0)
     if header_line is not None:
         if not len(found := np.flatnonzero(grid.lines == header_line)):
             raise InputError(f"No row starts on line {header_line}: choose another header line.")
-        return int(found[0]), int(found[0]) + 1
-    header, first_claim = find_header(grid.cells(head))
+        return Header([int(found[0])], None, int(found[0]) + 1)
+    rows, names, first_claim = find_header(grid.cells(head))
     first_row = int(head[first_claim]) if first_claim < len(head) else int(head[-1]) + 1
-    return (None if header is None else int(head[header])), first_row
+    return Header(head[rows].tolist(), names, first_row)
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:

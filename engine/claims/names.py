@@ -23,7 +23,10 @@ _HINTS = {
     rf"|^(numero|nr|n) (de |do )?({_OWNER})$",
     "code": rf"(\w*code|cd|cat|plz|postleitzahl|cep"
     rf"|(?<=\s)({_NUMBER})|\w+number)( \d+)?$|^cod|codigo",
-    "zip": r"\w*zip\d*|zip code|post(al)? code|postal",
+    "zip": r"\w*zip(code|cd)?|\w*post(al)?code|post(al)? code|postal",
+    "count or number": rf"{_NUMBER}|count|cnt",
+    "count": r"count|cnt|frequency|freq|^(n|num|no|nbr|number)\s\w+|quantity|qty"
+    r"|^total (claims|losses|payments|incidents|accidents)$",
     "date": r"^(?!.* (at|to|as of) .*date)(.* )?(\w*date|dt|dob|birth|timestamp|fecha|\w*datum)"
     r"|^data( d[aeo]| \w*sinistro| ocorrencia|$)|^\w+ed (on|at)$"
     r"|^(policy|cover|claim)? (start|end|inception|expiry)$",

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from engine.claims.cells import matches
-from engine.claims.dates import dates_from_numbers, split_dates
+from engine.claims.date_codes import read_date_numbers
+from engine.claims.dates import is_year_last, split_dates
 from engine.claims.kinds import Cells
 from engine.claims.numbers import parse_numbers
 from engine.claims.options import DATE_ORDERS, DECIMALS, Kind
@@ -25,12 +26,20 @@ _PROOF = 10
 class Readings:
     """A column's texts in each notation. One that only a single notation can read votes for it."""
 
-    def __init__(self, cells: Cells, kind: Kind, may_be_year_first: bool = False) -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        kind: Kind,
+        may_be_year_first: bool = False,
+        date_code: str | None = None,
+        is_known: bool = False,
+    ) -> None:
+        """`is_known` says that the column is of this kind, and not merely tried as one."""
         self._cells, self._kind = cells, kind
         self._values = (
-            _dates(cells, may_be_year_first)
+            _dates(cells, may_be_year_first, date_code, is_known)
             if kind == Kind.DATE
-            else {mark: parse_numbers(cells.texts, mark) for mark in DECIMALS}
+            else _numbers(cells, is_known)
         )
         table = np.array(list(self._values.values()))
         is_read = ~pd.isna(table)
@@ -102,11 +111,18 @@ def _proved(votes: Votes, earlier: str | None) -> str | None:
     return leader if is_enough and _is_upheld(votes, leader) else None
 
 
-def _dates(cells: Cells, may_be_year_first: bool) -> dict[str, Array]:
-    parts = split_dates(cells.texts)
+def _numbers(cells: Cells, is_known: bool) -> dict[str, Array]:
+    numerals = cells.numerals(is_known)
+    return {mark: parse_numbers(numerals, mark) for mark in DECIMALS}
+
+
+def _dates(
+    cells: Cells, may_be_year_first: bool, code: str | None, is_known: bool
+) -> dict[str, Array]:
+    parts = split_dates(cells.texts, is_known and code is None and is_year_last(cells.sample()))
     is_number = (parts.numbers < 0).all(axis=0) & cells.known
     packed = np.full(len(cells.texts), np.datetime64("NaT", "s"))
     if is_number.any():
-        packed = dates_from_numbers(parse_numbers(cells.texts, "point"))
+        packed = read_date_numbers(parse_numbers(cells.texts, "point"), cells.name, code)
     orders = list(DATE_ORDERS)[: 2 + may_be_year_first]
     return {order: np.where(is_number, packed, parts.read(order, cells.name)) for order in orders}

@@ -1,5 +1,7 @@
 """Numbers as people write them: 1,234.50, 1.234,50, 1 234,50, $91,449, (500), 12%."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +13,16 @@ CURRENCY_CODES = (
     "usd|eur|gbp|chf|cad|aud|nzd|brl|mxn|ars|cop|clp|jpy|cny|inr|sek|nok|dkk|pln|czk|zar"
 )
 CURRENCY = rf"(?:[a-z]{{0,2}}\$|\p{{Sc}}|{CURRENCY_CODES}|euros?|kr\.?|zł|rs\.?)"
+# What Excel makes of a long id.
+ROUNDED_ID = r"^\s*\d([.,]\d{1,5})?E\+(1[1-9]|[23]\d)\s*$"
+# No claim has such a number, and sums of their squares overflow.
+_LARGEST = 1e100
+_WORD_BESIDE_DIGITS = (
+    r"^[-(]?(?:(?P<before>\pL{1,4}\.?)[ (-]*)?\d[^\pL]*?(?P<after>\pL{1,4}\.?)?\)?(?: ?[cd]r)?$"
+)
+_MULTIPLES = frozenset(
+    "k m b t mm mn bn mio mil mln mrd tsd lakh lac cr dr db 万 億 тыс млн".split()
+)
 _MINUS = "-\N{MINUS SIGN}\N{EN DASH}"
 _SIGNS = rf"[{_MINUS}+]? ?{CURRENCY}? ?[{_MINUS}+]? ?"
 _SUFFIX = rf" ?(?:%|{CURRENCY})?[{_MINUS}]?"
@@ -37,13 +49,42 @@ def plain_numbers(texts: Texts) -> Array | None:
     except pa.ArrowInvalid:
         return None
     values = to_numpy(numbers)
-    return None if np.isinf(values).any() else values
+    return None if (np.abs(values) > _LARGEST).any() else values
+
+
+def units_of(texts: Texts) -> list[str]:
+    """The short words that stand beside the numbers, such as "kč" or "km"; never "k" or "mio"."""
+    found = pc.extract_regex(folded(texts), _WORD_BESIDE_DIGITS).drop_null()
+    words = {
+        word
+        for side in ("before", "after")
+        for word in pc.struct_field(found, side).unique().to_pylist()
+    }
+    return sorted(word for word in words if word and word.rstrip(".") not in _MULTIPLES)
+
+
+def with_currency_sign(texts: Texts, units: list[str]) -> Texts:
+    """With the sign for any currency in place of each unit, which `parse_numbers` then reads."""
+    words = "|".join(map(re.escape, sorted(units, key=len, reverse=True)))
+    return pc.replace_substring_regex(folded(texts), rf"(^|\PL)(?:{words})(\PL|$)", r"\1¤\2")
+
+
+def _in_plain_signs(texts: Texts) -> Texts:
+    if not matches(texts, rf"[{_MINUS}—]|[cd][rb]").any():
+        return texts
+    for pattern, plain in (
+        (rf"^(?:{CURRENCY} *-|- *{CURRENCY})$", "0"),  # Excel's accounting format
+        (rf"(\d)([.,])[{_MINUS}—]{{1,2}}( ?{CURRENCY})?$", r"\1\2\3"),  # 709,- has no cents
+        (r"^(.*\d.*?) ?cr\.?$|^cr\.? (\d.*)$", r"(\1\2)"),  # a credit
+        (r"^(.*\d.*?) ?d[rb]\.?$|^d[rb]\.? (\d.*)$", r"\1\2"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, plain)
+    return texts
 
 
 def parse_numbers(texts: Texts, decimal: str) -> Array:
     """The value of each text with a "point" or "comma" as its decimal mark, else NaN."""
-    # Excel's accounting format writes zero as a dash.
-    texts = pc.replace_substring_regex(folded(texts), rf"^(?:{CURRENCY} *-|- *{CURRENCY})$", "0")
+    texts = _in_plain_signs(folded(texts))
     readable = matches(texts, _PATTERNS[decimal])
     values = np.full(len(texts), np.nan)
     if not readable.any():
@@ -55,5 +96,5 @@ def parse_numbers(texts: Texts, decimal: str) -> Array:
     digits = pc.utf8_trim(pc.replace_substring_regex(texts, clutter, ""), _MINUS)
     sizes = to_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
     sizes = sizes / np.where(to_numpy(pc.match_substring(texts, "%")), 100, 1)
-    values[readable] = np.where(np.isfinite(sizes), np.where(negative, -sizes, sizes), np.nan)
+    values[readable] = np.where(sizes <= _LARGEST, np.where(negative, -sizes, sizes), np.nan)
     return values

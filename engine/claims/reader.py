@@ -29,8 +29,8 @@ _CHOICES = {"decimal": DECIMALS, "date_order": DATE_ORDERS}
 def read_claims(source: Source, **options: Any) -> Claims:
     """Read claims from a path, from bytes or from a binary file.
 
-    The options are `sheet`, `delimiter`, `header_line`, `decimal` and `date_order`, and two
-    mappings by column name: `kinds`, and `missing` for a number that stands for "unknown".
+    The options are `sheet`, `encoding`, `delimiter`, `header_line`, `decimal` and `date_order`,
+    and two mappings by column name: `kinds`, and `missing` for a number that means "unknown".
     Raises `InputError` (a `ValueError`) with the cause and the remedy.
     """
     return type_columns(read_cells(source, ReadOptions.given(**options)))
@@ -76,6 +76,8 @@ def parse_cells(content: bytes, name: str, options: ReadOptions) -> Claims:
         grid.sheets,
         grid.delimiter,
         frozenset(compress(layout.names, layout.machine_numbers)),
+        encoding=grid.encoding,
+        namesakes=layout.namesakes,
     )
 
 

@@ -10,6 +10,7 @@ from engine.claims.labels import read_outcome
 from engine.claims.names import suggests
 from engine.claims.options import Kind
 from engine.claims.personal import personal_detail
+from engine.claims.role_values import SHOWN_BY_VALUES, could_be_money
 from engine.errors import InputError
 
 
@@ -71,8 +72,15 @@ def candidates(claims: Claims, role: str) -> list[str]:
 
 
 def propose_roles(claims: Claims) -> Roles:
+    def filled(role: str) -> list[str]:
+        return [name for name in candidates(claims, role) if claims[name].missing < len(claims)]
+
     def named(role: str) -> list[str]:
-        return [name for name in candidates(claims, role) if suggests(name, role)]
+        return [name for name in filled(role) if suggests(name, role)] or [
+            name
+            for name in filled(role)
+            if role in SHOWN_BY_VALUES and SHOWN_BY_VALUES[role](claims[name])
+        ]
 
     def best(names: list[str], *preferred: str) -> str | None:
         return max(
@@ -83,15 +91,14 @@ def propose_roles(claims: Claims) -> Roles:
         return [name for name, column in claims.columns.items() if column.kind == kind]
 
     label = propose_label(claims)
-    identifiers = [name for name in of_kind(Kind.IDENTIFIER) if suggests(name, "claim id")] or [
-        name for name in of_kind(Kind.IDENTIFIER) if _could_number_claims(claims[name])
-    ]
+    identifiers = [name for name in of_kind(Kind.IDENTIFIER) if _could_number_claims(claims[name])]
+    identifiers = [name for name in identifiers if suggests(name, "claim id")] or identifiers
     return Roles(
         label=label,
         claim_id=best(identifiers, "claim", "identifier"),
         date=best([n for n in of_kind(Kind.DATE) if not suggests(n, "birth")], "event", "claim"),
         amount=best(
-            [n for n in named("amount") if n != label and not suggests(n, "share")],
+            [n for n in named("amount") if n != label and could_be_money(claims[n])],
             "claim",
             "total",
         ),
@@ -136,7 +143,9 @@ def _could_number_claims(column: Column) -> bool:
     filled = len(column.values) - column.missing
     if suggests(column.name, "zip") or personal_detail(column):
         return False
-    return 2 * column.missing < len(column.values) and 10 * column.distinct > filled
+    # A claim may have many lines, which only the name can vouch for.
+    is_varied = suggests(column.name, "claim id") or 10 * column.distinct > filled
+    return 2 * column.missing < len(column.values) and is_varied
 
 
 def _reads_as_prose(column: Column) -> bool:

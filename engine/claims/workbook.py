@@ -2,10 +2,10 @@
 
 import datetime
 import io
-import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from python_calamine import (
@@ -16,24 +16,32 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
-lazy import openpyxl
 
 from engine.claims.grid import Grid, grid_from_rows
-from engine.claims.header import HEAD_ROWS
+from engine.claims.options import check_unpacked
+from engine.claims.workbook_parts import inspect_workbook, padded
 from engine.errors import InputError
+
+type _Rows = Iterator[tuple[int, list[str]]]
+type _Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
 def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
     """Read the named sheet, or the visible one with the most cells."""
+    inspected = inspect_workbook(content)
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(inspected.content))
         tables = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = [table.name for table in tables]
         if sheet_name is not None and sheet_name not in names:
             raise InputError(f'There is no sheet "{sheet_name}": choose from {", ".join(names)}.')
         visible = [table.name for table in tables if table.visible == SheetVisibleEnum.Visible]
         candidates = (visible or names) if sheet_name is None else [sheet_name]
-        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
+        # OpenDocument's merged cells are beyond calamine.
+        has_merges = b"opendocument.spreadsheet" not in content[:100]
+        sheets = (
+            workbook.get_sheet_by_name(name, load_merged_cells=has_merges) for name in candidates
+        )
         sheet = max(sheets, key=_cell_count, default=None)
     except CalamineError as error:
         if "Cell limit" in str(error):
@@ -48,49 +56,69 @@ def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
     if sheet is None or not _cell_count(sheet):
         raise InputError("The sheet is empty: choose another, or export the claims again.")
     fractional: set[int] = set()
-    padded = _zero_padded_columns(content, sheet.name)
-    first_column = (sheet.start or (0, 0))[1]
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        every_row: Any = sheet.iter_rows(preserve_errors=True)
-        for line, cells in enumerate(every_row, start=1):
-            fractional.update(
-                column for column, cell in enumerate(cells) if type(cell) is float and cell % 1
-            )
-            texts = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
-            for column, digits in padded.items():
-                if type(cells[column - first_column]) is float:
-                    texts[column - first_column] = texts[column - first_column].zfill(digits)
-            yield line, texts
-
-    grid = grid_from_rows(rows())
+    merges = sheet.merged_cell_ranges if has_merges else []
+    rows = _texts(sheet, inspected.masks.get(sheet.name, {}), fractional)
+    grid = grid_from_rows(_with_merged(rows, merges, (sheet.start or (0, 0))[1]), len(content))
     others = [name for name in names if name != sheet.name]
     return replace(grid, machine_numbers=frozenset(fractional), sheets=[sheet.name, *others])
 
 
 def sheet_names(content: bytes) -> list[str]:
-    """Empty for anything but a workbook."""
+    """Empty for anything but a workbook that is safe to open."""
     try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            check_unpacked(sum(part.file_size for part in parts), len(content))
+        else:
+            inspect_workbook(content)
         return CalamineWorkbook.from_filelike(io.BytesIO(content)).sheet_names
-    except CalamineError:
+    except CalamineError, InputError, zipfile.BadZipFile:
         return []
 
 
-def _zero_padded_columns(content: bytes, sheet_name: str) -> dict[int, int]:
-    """Excel keeps ZIP 02116 as the number 2116 with the format 00000, which calamine leaves out."""
-    if not zipfile.is_zipfile(stream := io.BytesIO(content)):
-        return {}
-    styles = zipfile.Path(stream, "xl/styles.xml")
-    if not styles.exists() or not re.search(rb'formatCode="00+"', styles.read_bytes()):
-        return {}
+def _texts(sheet: CalamineSheet, masks: dict[int, str], fractional: set[int]) -> _Rows:
+    """Notes in `fractional` the columns that hold a number with decimals."""
+    first_column = (sheet.start or (0, 0))[1]
+    every_row: Any = sheet.iter_rows(preserve_errors=True)
+    for line in count(1):
+        try:
+            cells = next(every_row, None)
+        except BaseException as error:
+            # A panic in Rust is no `Exception`, and has no class to import.
+            if type(error).__name__ not in ("OverflowError", "PanicException"):
+                raise
+            raise InputError(
+                f"Row {line:,} has a date or a time that is out of range: mend that cell."
+            ) from error
+        if cells is None:
+            return
+        fractional.update(
+            column for column, cell in enumerate(cells) if type(cell) is float and cell % 1
+        )
+        texts = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
+        for column, mask in masks.items():
+            place = column - first_column
+            is_number = 0 <= place < len(cells) and type(cells[place]) in (int, float)
+            if is_number and texts[place].isdecimal():
+                texts[place] = padded(texts[place], mask)
+        yield line, texts
 
-    sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True)[sheet_name]
-    return {
-        cell.column - 1: len(cell.number_format)
-        for row in sheet.iter_rows(max_row=HEAD_ROWS)
-        for cell in row
-        if cell.value is not None and re.fullmatch("00+", cell.number_format)
-    }
+
+def _with_merged(rows: _Rows, merges: list[_Merge], first_column: int) -> _Rows:
+    """A merged cell's value is on each of its rows, in its first column."""
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in merges:
+        if bottom > top:
+            starts.setdefault(top + 1, []).append((left - first_column, bottom + 1))
+    spanning: dict[int, tuple[str, int]] = {}  # by column: a text, and its last line
+    for line, texts in rows:
+        for column, (text, last) in spanning.items():
+            if line <= last:
+                texts[column] = text
+        for column, last in starts.get(line, ()):
+            if 0 <= column < len(texts):
+                spanning[column] = texts[column], last
+        yield line, texts
 
 
 def _cell_count(sheet: CalamineSheet) -> int:

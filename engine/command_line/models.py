@@ -14,7 +14,7 @@ from engine.wording import counted
 lazy from engine.detection.rankers.choice import RANKER_TITLES
 lazy from engine.detection.workload import ReviewSettings
 lazy from engine.output.decision_log import all_decisions
-lazy from engine.output.model_file import save_model
+lazy from engine.output.model_file import check_model_destination, save_model
 lazy from engine.output.parts import score_files
 lazy from engine.output.report import report_html
 lazy from engine.output.tables import check_destination, whole_file
@@ -42,7 +42,7 @@ def fit(
 ) -> None:
     """Learn from past claims, say how well that would have worked, and save the model."""
 
-    check_destination(model, source.file, formats=None)
+    check_model_destination(model, source.file)
     if report is not None:
         check_destination(report, source.file, model, formats=("html",))
     if ranker is not None and ranker not in RANKER_TITLES:

@@ -3,8 +3,9 @@
 import json
 from typing import Annotated
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from typer import Option
 
@@ -42,8 +43,12 @@ def inspect(
         print(json.dumps(profile, indent=2))
         return
     fields = ("name", "kind", "missing", "min", "max", "excluded")
-    table = Table(*fields, title=counted(profile["rows"], "row"))
+    table = Table(
+        *(Column(field, overflow="fold") for field in fields), title=counted(profile["rows"], "row")
+    )
     for column in profile["columns"]:
         table.add_row(*(Text(printable("" if column[f] is None else column[f])) for f in fields))
-    Console().print(table)
+    # A name is to be copied into another command, so it is never cut or broken.
+    table.columns[0].min_width = max(cell_len(column["name"]) for column in profile["columns"])
+    Console(width=max(Console().width, table.columns[0].min_width + 90)).print(table)
     print("\n".join(map(printable, profile["checks"])))

@@ -19,7 +19,10 @@ def prepare_for_a_batch() -> None:
     # The matrices are small, and idle BLAS threads spin on the cores that the engine's need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # As an exception, so that a half-written file is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+        # Under nohup, a closed terminal is no reason to stop.
+        if (ending := getattr(signal, name, None)) and signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     if platform.libc_ver()[0] == "glibc":
         _share_one_heap()
 

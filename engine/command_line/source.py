@@ -26,8 +26,9 @@ def _reading(help_text: str) -> Any:
 
 @dataclass(frozen=True)
 class File:
-    file: Annotated[Path, Argument(help="CSV, TSV, text, gzip, zip, Excel or Parquet.")]
+    file: Annotated[Path, Argument(help="Text, Excel, Parquet, JSON, SAS, SPSS or Stata.")]
     sheet: Annotated[str | None, _reading("The workbook's sheet.")] = None
+    encoding: Annotated[str | None, _reading("Of the text, such as windows-1250.")] = None
     delimiter: Annotated[str | None, _reading("comma, semicolon, tab, pipe or space.")] = None
     header_line: Annotated[int | None, _reading("The line of the column names; 0 for none.")] = None
     decimal: Annotated[str | None, _reading("point (1,234.50) or comma (1.234,50).")] = None

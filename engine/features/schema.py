@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.claims.cells import Texts
+from engine.claims.cells import Texts, folded, is_placeholder
 from engine.claims.claims import Claims
 from engine.claims.column import code_keys, spelling_keys
 from engine.claims.conform import ColumnFormat, conform
@@ -92,9 +92,10 @@ def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
             )
             found = pd.Series(range(len(ours)), ours)[~ours.duplicated(keep=False) & ours.notna()]
             places = np.where(places < 0, found.reindex(theirs).fillna(-1).to_numpy(int), places)
+    is_blank = (places < 0) & is_placeholder(folded(pa.array(values.categories, pa.string())), True)
     for pool in pools(values.categories) if (places < 0).any() else ():
-        places = np.where(places < 0, known.get_indexer(pool), places)
-    is_new = places < 0
+        places = np.where((places < 0) & ~is_blank, known.get_indexer(pool), places)
+    is_new = (places < 0) & ~is_blank
     places[is_new] = len(known) + np.arange(is_new.sum())
     codes = np.append(places, -1)[values.codes]
     return pd.Series(pd.Categorical.from_codes(codes, known.append(values.categories[is_new])))

@@ -1,6 +1,7 @@
 """The areas that claims are counted in: H3 cells, states or countries."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import h3.api.basic_int as h3
 import numpy as np
@@ -43,12 +44,29 @@ def cell_width_km(resolution: int) -> float:
     return float(2 * h3.average_hexagon_edge_length(resolution, "km"))
 
 
-def cell_outline(code: str) -> list[list[float]]:
-    """A closed ring of (longitude, latitude), unbroken by the date line."""
+def cell_outlines(code: str) -> list[list[list[float]]]:
+    """Closed, anticlockwise (longitude, latitude) corners: two sets if the date line cuts it."""
     corners = np.array(h3.cell_to_boundary(h3.str_to_int(code)))[:, ::-1]
+    corners = np.r_[corners, corners[:1]]
     corners[:, 0] = np.unwrap(corners[:, 0], period=360)
-    ring: list[list[float]] = np.r_[corners, corners[:1]].round(5).tolist()
-    return ring
+    if abs(corners[0, 0] - corners[-1, 0]) > 180:
+        # It goes round a pole, and is closed along it.
+        pole = np.copysign(90, corners[0, 1])
+        corners = np.r_[corners, [[corners[-1, 0], pole], [corners[0, 0], pole]], corners[:1]]
+    parts = (_clipped(_clipped(corners + np.array([turn, 0]), 1), -1) for turn in (0, -360, 360))
+    return [part.round(5).tolist() for part in parts if len(part) > 3]
+
+
+def _clipped(corners: Array, side: int) -> Array:
+    """The part of a closed outline that is not past the date line on the east (1) or west (-1)."""
+    kept = []
+    for start, end in pairwise(corners):
+        before, after = 180 - side * start[0], 180 - side * end[0]
+        if before >= 0:
+            kept.append(start)
+        if before * after < 0:
+            kept.append(start + (end - start) * before / (before - after))
+    return np.array(kept + kept[:1])
 
 
 def possible_levels(placement: Placement) -> list[str]:

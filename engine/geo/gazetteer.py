@@ -77,6 +77,13 @@ def large_cities() -> pd.DataFrame:
 
 
 @cache
+def large_cities_by_key() -> pd.DataFrame:
+    """Of several with one name, the largest."""
+    table = large_cities().set_index(large_cities()["name"].map(place_key))
+    return table[~table.index.duplicated() & (table.index != "")]
+
+
+@cache
 def _city_tree() -> KDTree:
     return KDTree(to_space(large_cities()["latitude"], large_cities()["longitude"]))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from engine.claims.claims import Claims
 from engine.claims.roles import Roles
 from engine.geo import gazetteer
-from engine.geo.sphere import to_space
+from engine.geo.coordinates import Witness, gaps_km, reconcile
 from engine.kernels.tiles import Array
 from engine.wording import counted
 
@@ -22,7 +22,9 @@ UNPLACED = len(PRECISIONS)
 _LEAST_KNOWN = 0.7
 # Many countries share two-letter codes with the US.
 _LEAST_KNOWN_STATES = 0.9
-_FARTHEST_FROM_STATE_KM = 1_500
+_FARTHEST_FROM_TOWN_KM, _FARTHEST_FROM_STATE_KM, _FARTHEST_FROM_COUNTRY_KM = 500, 1_500, 3_500
+# A suburb's ZIP often goes with its city's name.
+_SAME_TOWN_KM = 60
 _US = ("US", "PR", "GU", "VI", "AS", "MP")
 
 
@@ -59,14 +61,27 @@ def place_claims(claims: Claims, roles: Roles) -> Placement:
     countries = placer.look_up(roles.country, "countries", _region_code("countries"))
     in_us = np.asarray(countries.isin(_US) | countries.isna())
     states = placer.look_up(roles.state, "US states", _region_code("states"), in_us)
-    if roles.latitude is not None and roles.longitude is not None:
-        placer.by_coordinates(claims[roles.latitude].values, claims[roles.longitude].values)
-        states = placer.unless_contradicted(states)
     # A state that is not American means that the postcodes are not either.
     is_abroad = roles.state is not None and not claims[roles.state].missing and states.isna().all()
-    if roles.zip is not None and not is_abroad and (placer.unplaced.any() or roles.state is None):
-        zips = placer.look_up(roles.zip, "US ZIP codes", _zip_code, in_us)
-        states = placer.by_zip(zips, states, roles.zip)
+
+    @cache
+    def zips() -> pd.Categorical:
+        found = placer.look_up(None if is_abroad else roles.zip, "US ZIP codes", _zip_code, in_us)
+        is_vouched_for = not (states.isna().all() and countries.isna().all())
+        if roles.city is None or is_vouched_for or found.isna().all():
+            return found
+        return placer.unless_in_other_towns(found, claims[roles.city].categories, str(roles.zip))
+
+    if roles.latitude is not None and roles.longitude is not None:
+        written = np.c_[claims[roles.latitude].values, claims[roles.longitude].values]
+        witnesses = _witnesses(claims, roles, states, zips, countries)
+        placer.by_coordinates(placer.as_others_agree(written, witnesses))
+        if not states.isna().all() and placer.contradicts(_at(gazetteer.regions("states"), states)):
+            # PA is also Pará.
+            states, is_abroad = states.set_categories(states.categories[:0]), True
+    needs_zips = roles.zip and not is_abroad and (placer.unplaced.any() or roles.state is None)
+    if needs_zips and not placer.contradicts(_at(gazetteer.zip_codes(), zips())):
+        states = placer.by_zip(zips(), states, str(roles.zip))
     if roles.city is not None and (placer.unplaced & ~states.isna()).any():
         placer.by_city(claims[roles.city].categories, states, roles.city)
     placer.offer(_at(gazetteer.regions("states"), states), "state")
@@ -82,14 +97,38 @@ def place_claims(claims: Claims, roles: Roles) -> Placement:
     )
 
 
+def _witnesses(
+    claims: Claims,
+    roles: Roles,
+    states: pd.Categorical,
+    zips: Callable[[], pd.Categorical],
+    countries: pd.Categorical,
+) -> Witness | None:
+    """Where the finest of the other columns puts each claim."""
+    if not states.isna().all():
+        return Witness(
+            str(roles.state), _at(gazetteer.regions("states"), states), _FARTHEST_FROM_STATE_KM
+        )
+    if not zips().isna().all():
+        return Witness(str(roles.zip), _at(gazetteer.zip_codes(), zips()), _FARTHEST_FROM_TOWN_KM)
+    if not countries.isna().all():
+        middles = _at(gazetteer.regions("countries"), countries)
+        return Witness(str(roles.country), middles, _FARTHEST_FROM_COUNTRY_KM)
+    if roles.city is None:
+        return None
+    cities = claims[roles.city].categories
+    keys = _recoded(cities, [gazetteer.place_key(str(name)) for name in cities.categories])
+    return Witness(roles.city, _at(gazetteer.large_cities_by_key(), keys), _FARTHEST_FROM_TOWN_KM)
+
+
 def _region_code(level: str) -> Callable[[str], str | None]:
     return lambda name: gazetteer.region_codes(level).get(gazetteer.place_key(name))
 
 
 def _zip_code(text: str) -> str | None:
     # A spreadsheet drops leading zeros, and ZIP+4 adds four digits.
-    match = re.fullmatch(r"(\d{3,5})(?:\.0|[- ]\d{4})?|(\d{5})\d{4}", text)
-    code = (match[1] or match[2]).zfill(5) if match else None
+    match = re.fullmatch(r"(\d{3,5})(?:[- ]?\d{4})??(?:\.0)?", text)
+    code = match[1].zfill(5) if match else None
     return code if code in gazetteer.zip_codes().index else None
 
 
@@ -151,8 +190,14 @@ class _Placer:
             else nothing
         )
 
-    def by_coordinates(self, latitudes: pd.Series, longitudes: pd.Series) -> None:
-        positions = np.c_[latitudes, longitudes]
+    def as_others_agree(self, written: Array, witness: Witness | None) -> Array:
+        if witness is None:
+            return written
+        positions, notes = reconcile(written, witness)
+        self.problems += notes
+        return positions
+
+    def by_coordinates(self, positions: Array) -> None:
         missing = np.isnan(positions).any(axis=1)
         faults = {
             "missing": missing,
@@ -171,13 +216,26 @@ class _Placer:
                 positions[rows] = np.nan
         self.offer(positions, "coordinates")
 
-    def unless_contradicted(self, states: pd.Categorical) -> pd.Categorical:
-        """No states at all if the coordinates lie elsewhere: PA is also Pará."""
-        both = ~self.unplaced & ~states.isna()
-        middles = _at(gazetteer.regions("states"), states)[both]
-        gaps = np.linalg.norm(to_space(*self.positions[both].T) - to_space(*middles.T), axis=1)
-        agree = (gaps <= _FARTHEST_FROM_STATE_KM).sum() >= _LEAST_KNOWN * both.sum()
-        return states if agree else states.set_categories(states.categories[:0])
+    def contradicts(self, positions: Array) -> bool:
+        """Whether the claims that have coordinates mostly lie far from these."""
+        gaps = gaps_km(self.positions, positions)
+        return bool((gaps <= _FARTHEST_FROM_STATE_KM).sum() < _LEAST_KNOWN * (gaps >= 0).sum())
+
+    def unless_in_other_towns(
+        self, zips: pd.Categorical, cities: pd.Categorical, column: str
+    ) -> pd.Categorical:
+        """No ZIPs at all if the towns are elsewhere: 75001 is in Paris as well as in Texas."""
+        pairs = pd.DataFrame({"zip": zips, "city": cities}).value_counts().head(2_000).reset_index()
+        pairs["key"] = [gazetteer.place_key(str(name)) for name in pairs["city"]]
+        namesakes = pairs.reset_index().join(gazetteer.us_cities().droplevel(1), on="key")
+        at_zip = _at(gazetteer.zip_codes(), namesakes["zip"].array)
+        is_near = gaps_km(namesakes[["latitude", "longitude"]].to_numpy(), at_zip) <= _SAME_TOWN_KM
+        if 2 * pairs["count"][namesakes["index"][is_near].unique()].sum() >= pairs["count"].sum():
+            return zips
+        self.problems.append(
+            f'"{column}" was not used: as US ZIP codes, its values are in other towns.'
+        )
+        return zips.set_categories(zips.categories[:0])
 
     def by_zip(self, zips: pd.Categorical, states: pd.Categorical, column: str) -> pd.Categorical:
         """Place by ZIP where it lies in the claim's state. Returns the states, completed."""

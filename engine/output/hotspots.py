@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.errors import InputError
 from engine.geo import gazetteer
-from engine.geo.areas import cell_outline
+from engine.geo.areas import cell_outlines
 from engine.geo.rates import count_by_area
 from engine.geo.scan import SIGNIFICANCE, Circles, scan
 from engine.geo.sphere import mean_positions, to_space
@@ -154,6 +154,9 @@ def to_geojson(report: pd.DataFrame) -> bytes:
     for row in json.loads(report.to_json(orient="records")):
         geometry = {"type": "Point", "coordinates": [row["longitude"], row["latitude"]]}
         if row["kind"] == "cell":
-            geometry = {"type": "Polygon", "coordinates": [cell_outline(row["code"])]}
+            parts = [[outline] for outline in cell_outlines(row["code"])]
+            geometry = {"type": "MultiPolygon", "coordinates": parts}
+            if len(parts) == 1:
+                geometry = {"type": "Polygon", "coordinates": parts[0]}
         features.append({"type": "Feature", "geometry": geometry, "properties": row})
     return json.dumps({"type": "FeatureCollection", "features": features}).encode()

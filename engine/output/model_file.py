@@ -1,14 +1,26 @@
 """A saved model: one JSON file."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from engine.errors import InputError
 from engine.output.documents import from_json, to_json
-from engine.output.tables import whole_file
+from engine.output.tables import check_destination, whole_file
 from engine.review.model import Model
 
 
 def model_json(model: Model) -> bytes:
     return to_json("model", model)
+
+
+def check_model_destination(path: Path, *others: Path) -> None:
+    """A model's name is free, so a slip of the hand could aim it at any file."""
+    check_destination(path, *others, formats=None)
+    if path.is_file() and path.stat().st_size:
+        with suppress(OSError), path.open("rb") as stream:
+            if b'"claimscope model"' in stream.read(100):
+                return
+        raise InputError(f'"{path}" is not a model, and would be lost: choose another name.')
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -62,7 +62,11 @@ def _score(task: _Task) -> _Done:
             return _Done(task.name, [])
         raise InputError(f"{prefix}{error}") from error
     table = model.schema.table(claims)
-    notes = [f"{prefix}{finding}" for finding in check_reading(claims) if finding.serious]
+    notes = [
+        f"{prefix}{finding}"
+        for finding in check_reading(claims)
+        if finding.serious or finding.counts_rows
+    ]
     if claims.sha256 == model.origin.sha256:
         notes.append(
             "The model learned from this very file: for scores that saw no label, use flag."
@@ -159,7 +163,7 @@ def score_files(
             raise InputError(f'No part in "{source}" has any claims: export them again.')
     skipped = {
         "Parts with no claims": empty,
-        "Not scored, as only .csv, .tsv and Parquet files are": folder.others,
+        "Not scored, as only .csv, .tsv, .jsonl and Parquet files are": folder.others,
     }
     notes += [f"{why}: {listed(names, _NAMED_PARTS)}." for why, names in skipped.items() if names]
     yield Step(1.0, Outcome(n_claims, [*notes, Drift(saved, levels).sentence]))

@@ -1,5 +1,7 @@
 """Writing XLSX. Text is always written as text, never as a formula or a link."""
 
+import io
+import tempfile
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
@@ -8,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import xlsxwriter
 from pandas.api.types import is_string_dtype
+from xlsxwriter.exceptions import FileCreateError
 
 from engine.claims.cells import matches
 from engine.errors import InputError
@@ -19,6 +22,8 @@ _CELL_CHARACTERS = 32_767
 _ROWS_PER_STEP = 10_000
 # With a currency, a percent sign, a plus or a leading zero, a number stays as written.
 _BARE_NUMBER = r"^ *-?(?:0?[.,]\d+|0|[1-9][\d.,' \x{A0}\x{202F}]{0,16})(?:[eE][-+]\d+)? *$"
+# Excel keeps 15 digits. A whole number with more stays text, since its last ones may matter.
+_TOO_EXACT = r"^ *-?\d{16}"
 
 
 def write_workbook(
@@ -28,13 +33,29 @@ def write_workbook(
     for table in sheets.values():
         check_cells(table)
     options = {"constant_memory": True, "use_zip64": True, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(stream, options) as workbook:
-        bold = workbook.add_format({"bold": True})
-        for position, (title, table) in enumerate(sheets.items()):
-            for part, (first, stop) in enumerate(spans(len(table), SHEET_ROWS) or [(0, 0)], 1):
-                sheet = workbook.add_worksheet(title if part == 1 else f"{title} {part}")
-                _write_header(sheet, table, bold)
-                _write_rows(sheet, table.iloc[first:stop], {} if position else numbers)
+    try:
+        # XlsxWriter keeps the rows in temporary files, which it leaves behind if it is stopped.
+        with tempfile.TemporaryDirectory(prefix="claimscope-") as folder:
+            workbook = xlsxwriter.Workbook(packed := io.BytesIO(), options | {"tmpdir": folder})
+            _write_sheets(workbook, sheets, numbers)
+            workbook.close()
+    except (OSError, FileCreateError) as error:
+        raise InputError(
+            f'There is no room for the workbook\'s drafts in "{tempfile.gettempdir()}": free some '
+            "space there, or export as CSV."
+        ) from error
+    stream.write(packed.getbuffer())
+
+
+def _write_sheets(
+    workbook: Any, sheets: Mapping[str, pd.DataFrame], numbers: Mapping[str, Array]
+) -> None:
+    bold = workbook.add_format({"bold": True})
+    for position, (title, table) in enumerate(sheets.items()):
+        for part, (first, stop) in enumerate(spans(len(table), SHEET_ROWS) or [(0, 0)], 1):
+            sheet = workbook.add_worksheet(title if part == 1 else f"{title} {part}")
+            _write_header(sheet, table, bold)
+            _write_rows(sheet, table.iloc[first:stop], {} if position else numbers)
 
 
 def check_cells(table: pd.DataFrame) -> None:
@@ -85,6 +106,7 @@ def _cells(values: pd.Series, numbers: Array | None) -> Array:
     cells[values.isna().to_numpy()] = ""
     if numbers is not None:
         known = numbers[values.index]
-        bare = matches(pa.array(values), _BARE_NUMBER) & ~np.isnan(known)
+        texts = pa.array(values)
+        bare = matches(texts, _BARE_NUMBER) & ~matches(texts, _TOO_EXACT) & ~np.isnan(known)
         cells[bare] = known[bare]
     return cells

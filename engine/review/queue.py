@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis import Analysis
-from engine.claims.cells import MISSING_VALUES, among, folded
+from engine.claims.cells import folded, is_missing
 from engine.claims.claims import Claims
 from engine.claims.decisions import ClaimKeys, Decision, Status
 from engine.claims.exclusions import group_columns
@@ -97,7 +97,7 @@ def _are_past_claims(analysis: Analysis, keys: ClaimKeys, table: pd.DataFrame) -
         if is_lasting and _are_alike(table.take(matches.index), old, matches.to_numpy()):
             return is_known
     elif label in claims:
-        is_known = ~among(folded(claims[label].written), MISSING_VALUES)
+        is_known = ~is_missing(folded(claims[label].written))
     if not is_known.any():
         return is_known
     return np.array(is_known & _hashes(table).isin(_hashes(old[is_labelled])))

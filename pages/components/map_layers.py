@@ -94,15 +94,18 @@ def hotspot_circles(rows: pd.DataFrame) -> pdk.Layer:
     )
 
 
-def deck(layers: list[pdk.Layer], survey: Survey, streets: bool) -> pdk.Deck:
+def deck(layers: list[pdk.Layer], survey: Survey, street_style: str | None) -> pdk.Deck:
     viewport = survey.viewport
     view = pdk.ViewState(viewport.longitude, viewport.latitude, viewport.zoom)
     tooltip = {"html": "<b>{area}</b><br>{tip}"}
     is_dark = st.context.theme.type == "dark"
-    if streets:
-        style = "dark" if is_dark else "light"
+    if street_style:
         return pdk.Deck(
-            layers, initial_view_state=view, tooltip=tooltip, map_provider="carto", map_style=style
+            layers,
+            initial_view_state=view,
+            tooltip=tooltip,
+            map_provider="maplibre",
+            map_style=street_style,
         )
     land, border, ink = (
         ("#222C38", "#4A5868", "#C5CFDA") if is_dark else ("#EEF1F4", "#B4BEC9", "#44515F")

@@ -1,6 +1,7 @@
 """The Hotspots page's map, with its filters, its list of areas and its downloads."""
 
 import datetime
+import os
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -57,7 +58,7 @@ def show(analysis: Analysis) -> None:
     # The key changes with the areas, because a picked number means nothing among other ones.
     identity = hash(analysis.key(SURVEY))
     picked = st.pydeck_chart(
-        map_layers.deck(layers, survey, st.session_state.get("streets", False)),
+        map_layers.deck(layers, survey, _street_style()),
         height=480,
         on_select="rerun",
         key=f"map_{identity}",
@@ -68,6 +69,7 @@ def show(analysis: Analysis) -> None:
     st.caption(
         plain(survey.coverage) + too_many + " Click an area or a hotspot to list its claims."
     )
+    st.caption("Places and ZIP code positions: GeoNames, CC BY 4.0.")
     for layer in layers:
         # A pick outlives its layer when the view changes.
         for row in picked.selection.objects.get(layer.id, [])[:1]:
@@ -195,9 +197,26 @@ def _map_settings(analysis: Analysis, levels: list[str]) -> None:
             options=(1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
             format_func="{:g} km".format,
         )
-    st.toggle("Street map", key="streets")
+    st.text_input(
+        "Street map's style address",
+        os.environ.get("CLAIMSCOPE_MAP_STYLE", ""),
+        placeholder="https://…/style.json",
+        help="A MapLibre style from a map service that you are licensed to use.",
+        width=360,
+        **controls.kept("street_style"),
+    )
+    is_given = _is_address(st.session_state["street_style"])
+    st.toggle("Street map", disabled=not is_given, **controls.kept("streets"))
     st.caption(
-        "Street tiles come from CARTO, which sees your IP address and the places you look at. It "
-        "gets no claims.",
+        "That service sees your IP address and the places you look at. It gets no claims.",
         width=360,
     )
+
+
+def _is_address(text: str) -> bool:
+    return text.strip().startswith(("https://", "http://"))
+
+
+def _street_style() -> str | None:
+    address: str = st.session_state["street_style"]
+    return address.strip() if st.session_state["streets"] and _is_address(address) else None

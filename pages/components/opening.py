@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.claims.options import DATE_ORDERS, DECIMALS, DELIMITERS
+from engine.claims.options import DATE_ORDERS, DECIMALS, DELIMITERS, ENCODINGS
 from engine.claims.workbook import sheet_names
 from engine.errors import AmbiguousFileError
 from pages.components import controls, memory, state
@@ -21,7 +21,7 @@ def file_picker() -> None:
 
     upload, sample = st.columns([3, 1], vertical_alignment="center")
     upload.file_uploader(
-        "Upload claims: CSV, TSV, text, gzip, zip, Excel or Parquet, one claim per row",
+        "Upload claims, one per row: CSV or other text, Excel, Parquet, JSON, SAS, SPSS or Stata",
         key="upload",
         on_change=open_upload,
     )
@@ -75,7 +75,7 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
             # Another sheet has other columns.
             reset = (
                 {"kinds": (), "missing": ()}
-                if name in ("sheet", "delimiter", "header_line")
+                if name in ("sheet", "encoding", "delimiter", "header_line")
                 else {}
             )
             reread(source, **{name: value}, **reset)
@@ -105,6 +105,7 @@ def reading_options(source: state.Source, sheets: list[str], prefix: str) -> Non
             option("Sheet", "sheet", options=sorted(sheets), **layout)
         else:
             option("Separator", "delimiter", options=list(DELIMITERS), **layout)
+            option("Encoding", "encoding", options=ENCODINGS, **layout)
         option(
             "Header line",
             "header_line",

@@ -1,11 +1,22 @@
 import io
 import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+
+
+def wait_for_pixels(analyst, are_right):
+    for _ in range(20):
+        picture = analyst.page.get_by_test_id("stDeckGlJsonChart").screenshot()
+        if are_right(np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), int)):
+            return
+        analyst.page.wait_for_timeout(500)
+    raise AssertionError("The map never showed it.")
 
 
 def test_the_map_is_drawn_offline_and_answers_a_click(visit, tmp_path):
@@ -65,17 +76,42 @@ def test_every_view_draws_after_every_other(visit, sample, tmp_path, labelled):
     views = analyst.page.locator("[class*=st-key-view_]").get_by_role("radio").all_inner_texts()
     assert len(views) == 3 + labelled
 
-    def coloured_pixels():
-        picture = analyst.page.get_by_test_id("stDeckGlJsonChart").screenshot()
-        pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), int)
-        return (np.ptp(pixels, axis=2) > 45).sum()
-
     # Hexagons come before each of the other views, and after.
     for view in [name for other in views[1:] for name in (other, views[0])]:
         analyst.click("radio", view)
-        for _ in range(20):
-            if coloured_pixels() > 50:
-                break
-            analyst.page.wait_for_timeout(500)
-        else:
-            raise AssertionError(f"{view} drew nothing")
+        wait_for_pixels(analyst, lambda pixels: (np.ptp(pixels, axis=2) > 45).sum() > 50)
+
+
+def test_the_street_map_comes_from_the_address_that_the_analyst_gives(visit, sample, tmp_path):
+    asked, tile = [], io.BytesIO()
+    Image.new("RGB", (256, 256), "#00ff00").save(tile, "png")
+
+    class Tiles(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            source = {"type": "raster", "tiles": [address + "/{z}/{x}/{y}.png"], "tileSize": 256}
+            layers = [{"id": "streets", "type": "raster", "source": "streets"}]
+            style = {"version": 8, "sources": {"streets": source}, "layers": layers}
+            self.send_response(200)
+            self.send_header("Access-Control-Allow-Origin", "*")
+            self.end_headers()
+            self.wfile.write(tile.getvalue() if ".png" in self.path else json.dumps(style).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tiles) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        sample.head(600).to_csv(path := tmp_path / "week.csv", index=False)
+        analyst = visit()
+        analyst.upload(path)
+        analyst.go_to("Hotspots")
+        analyst.page.get_by_test_id("stPopoverButton").filter(has_text="Map").last.click()
+        analyst.page.get_by_placeholder("style.json").fill(address + "/style.json")
+        analyst.page.keyboard.press("Enter")
+        analyst.settle()
+        assert not asked
+        analyst.page.locator(".st-key-streets label").click()
+        analyst.page.keyboard.press("Escape")
+        wait_for_pixels(analyst, lambda pixels: (pixels == [0, 255, 0]).all(axis=2).mean() > 0.3)
+        analyst.page.close()
+        server.shutdown()
+    assert asked[0] == "/style.json"

@@ -13,7 +13,7 @@ import xlsxwriter
 import xlwt
 
 from engine import read_claims
-from engine.claims import formats, reader
+from engine.claims import options, reader
 from engine.errors import InputError
 
 ROWS = [
@@ -112,8 +112,11 @@ def test_parquet_keeps_long_ids_zones_and_lists():
         (b",,\n,,\n", "no rows"),
         (b"a,b\n", "header but no claims"),
         (np.random.default_rng(0).bytes(3000), "not a table"),
-        (b"<html><table><tr><td>1", "HTML"),
-        (b'[{"a": 1}]', "JSON"),
+        (b"<html><p>Sign in", "no table"),
+        (b'{"a": 1}\n{"a": ', "cut short on line 2"),
+        (b'[{"a":' + b"[" * 10**6, "JSON"),
+        (b"$FL2" + bytes(200), "damaged"),
+        ("a,b\nZürich,1\nGenève,2\n".encode() + b"x\xa0,3\n", "Line 4"),
         (FILES["gzip"][:-12], "cut short"),
         (FILES["xlsx"][:900], "damaged"),
         (FILES["xls"][:900], "damaged"),
@@ -135,7 +138,7 @@ def test_a_file_that_cannot_be_read_says_why(content, message):
 
 @pytest.mark.parametrize("form", ["gzip", "zip", "xlsx"])
 def test_the_unpacked_size_is_bounded(monkeypatch, form):
-    monkeypatch.setattr(formats, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(options, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to over"):
         read_claims(FILES[form])
 

@@ -1,9 +1,10 @@
+import h3
 import numpy as np
 import pandas as pd
 import pytest
 
 from engine.errors import InputError
-from engine.geo.areas import MapSettings
+from engine.geo.areas import MapSettings, cell_outlines
 from engine.geo.placing import PRECISIONS
 from engine.geo.viewport import fit_viewport
 from tests.support import analyse
@@ -86,3 +87,58 @@ def test_states_abroad_without_positions_are_counted_by_country():
 def test_swapped_coordinates_are_named_and_not_drawn():
     with pytest.raises(InputError, match="look swapped"):
         _ = place(lat=[-118.2, -74.0, -95.4], lon=[34.0, 40.7, 29.8]).areas
+
+
+@pytest.mark.parametrize(
+    "witness",
+    [
+        {"state": ["CA", "NY", "TX"]},
+        {"zip": ["90011", "10011", "77002"]},
+        {"country": ["US"] * 3},
+        {"city": ["Los Angeles", "Brooklyn", "Houston"]},
+    ],
+)
+@pytest.mark.parametrize(
+    ("lat", "lon", "said"),
+    [
+        (
+            [34.0, 40.7, 29.8],
+            [118.2, 74.0, 95.4],
+            "3 claims read with the longitude's sign changed",
+        ),
+        (
+            [-118.2, -74.0, -95.4],
+            [34.0, 40.7, 29.8],
+            "3 claims read with latitude and longitude swapped",
+        ),
+        ([34.0, 40.7, 29.8], [-118.2, 74.0, -95.4], "1 claim read with the longitude's sign"),
+    ],
+)
+def test_coordinates_are_read_as_the_other_columns_require(witness, lat, lon, said):
+    placement = place(lat=lat, lon=lon, **witness).placement
+    assert placement.longitudes.tolist() == [-118.2, -74.0, -95.4]
+    assert placement.latitudes.tolist() == [34.0, 40.7, 29.8]
+    assert said in placement.sentence
+
+
+def test_a_postcode_is_american_only_if_its_town_agrees():
+    codes = ["75001", "75002", "75006"]
+    assert precisions(place(postcode=codes, town=["Paris"] * 3).placement) == [None] * 3
+    assert (
+        precisions(place(postcode=codes, town=["Addison", "Dallas", "Carrollton"]).placement)
+        == ["ZIP code"] * 3
+    )
+
+
+def test_nine_digit_zips_may_have_lost_their_zeros():
+    placement = place(zip=[21391234, 100013978, 9011234]).placement
+    np.testing.assert_allclose(placement.latitudes, [42.36, 40.75, 18.46], atol=0.05)
+
+
+def test_a_cell_on_the_date_line_is_cut_there():
+    parts = [np.array(part) for part in cell_outlines(h3.latlng_to_cell(-17, 180, 3))]
+    assert sorted(np.sign(part[:, 0]).mean() for part in parts) == [-1, 1]
+    for x, y in (part.T for part in parts):
+        assert np.abs(x).max() == 180
+        assert (x[0], y[0]) == (x[-1], y[-1])
+        assert (x[:-1] * y[1:] - x[1:] * y[:-1]).sum() > 0

@@ -195,7 +195,7 @@ def test_every_view_of_the_map_draws_aggregates_offline(sample, labelled):
             assert 0 < len(drawn) < 100
             assert "http" not in json.dumps(spec)
             assert "NaN" not in json.dumps(spec)
-    assert "carto" in json.dumps(layers(app.toggle(key="streets").set_value(True).run())[0])
+    assert app.toggle(key="streets").disabled
     assert "sees your IP address" in words(app)
 
 

@@ -12,8 +12,11 @@ import pytest
 from distributed import Client, LocalCluster
 
 from engine.claims.sample import sample_claims
+from engine.command_line.scheduler import workers_at
+from engine.errors import InputError
 from engine.output import parts as scoring
 from engine.output.model_file import save_model
+from engine.threads import long_tasks
 
 ROOT = Path(__file__).parents[2]
 
@@ -160,3 +163,28 @@ def test_without_dask_only_the_scheduler_is_refused(command, week, tmp_path, mon
     score = ("score", week[1], "--model", week[0], "--out", tmp_path / "out.csv")
     assert command(*score)[0] == 0
     assert 'pip install ".[dask]"' in command(*score, "--scheduler", "no address")[2]
+
+
+def test_a_cluster_of_another_python_is_refused_before_any_work(command, cluster, week, tmp_path):
+    def pretend():
+        import distributed.versions
+
+        real = distributed.versions.get_system_info
+        distributed.versions.get_system_info = lambda: real() | {"python": "3.12.1.final.0"}
+
+    cluster.run(pretend)
+    score = ("score", week[2], "--model", week[0], "--out", tmp_path / "out.csv")
+    status, _, said = command(*score, "--scheduler", cluster.scheduler.address)
+    assert (status, said) == (2, "The cluster runs Python 3.12: start it under Python 3.15.\n")
+
+
+def test_losing_every_worker_ends_the_wait(cluster, monkeypatch):
+    monkeypatch.setattr("engine.command_line.scheduler._PATIENCE_SECONDS", 2)
+
+    def work():
+        with workers_at(cluster.scheduler.address) as workers:
+            cluster.cluster.scale(0)
+            list(long_tasks(time.sleep, [60, 60], workers))
+
+    with pytest.raises(InputError, match="lost every worker"):
+        work()

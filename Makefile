@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/python -m streamlit run app.py
 
 test: .venv/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -20,6 +20,8 @@ _MISSING_CODES = frozenset({"na", "n/a", "n.a.", "nan", ".", "-"})
 SPREADSHEET_ERROR = r"^(#[^ #]{3,16}[!?]|#(n[./]?[advb]\.?|н/д)|#{3,}|err:\d{3})$"
 # The first and last days that a database has stand for "none".
 _NO_DATE = r"^(9999\D12\D31|(31\D12|12\D31)\D9999|000[01]\D0[01]\D0[01]|0?1\D0?1\D0001)(\D|$)"
+# Nearly `\pL`, for folded text. That takes RE2 milliseconds to compile, on every call.
+LETTERS = r"a-z\x{C0}-\x{1FFF}\x{3040}-\x{D7AF}"
 _PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
 

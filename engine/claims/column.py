@@ -110,12 +110,12 @@ def without_placeholders(values: pd.Categorical) -> pd.Categorical:
 
 
 def spelling_keys(spellings: Texts) -> Texts:
-    """Equal for texts that differ only in case, spacing or a whole number's ".0"."""
+    """Equal for texts that differ only in case, spacing, a full stop or a whole number's ".0"."""
     # In capitals, ß is written SS.
     keys = pc.replace_substring_regex(
         pc.replace_substring(folded(spellings), "ß", "ss"), r"\s+", " "
     )
-    return pc.replace_substring_regex(keys, r"^(-?\d+)(?:\.0+|,00?)$", r"\1")
+    return pc.replace_substring_regex(keys, r"^(-?\d+)(?:\.0+|,00?)$|([a-z]{2})\.$", r"\1\2")
 
 
 def code_keys(spellings: Texts) -> Texts:

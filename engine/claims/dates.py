@@ -13,15 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 lazy from babel.dates import get_month_names
 
-from engine.claims.cells import Texts, folded, is_missing, matches, to_numpy
+from engine.claims.cells import LETTERS, Texts, folded, is_missing, matches, to_numpy
 from engine.claims.names import suggests
 from engine.kernels.tiles import Array
 
 # Where two languages share a word, the first has it.
 _LANGUAGES = "en es fr de pt it nl sv da nb fi pl cs sk hu ro hr sl bg ru uk el tr id".split()
-_PART, _GAP = r"\d{1,4}|\pL{3,}", r"(?:st|nd|rd|th)?(?: de |[-/.,] ?| |\.-)"
+_PART, _GAP = rf"\d{{1,4}}|[{LETTERS}]{{3,}}", r"(?:st|nd|rd|th)?(?: de |[-/.,] ?| |\.-)"
 _DATE = (
-    rf"^(?:\pL+\.?, )?(?P<first>{_PART}){_GAP}(?P<second>{_PART}){_GAP}(?P<third>\d{{1,4}})"
+    rf"^(?:[{LETTERS}]+\.?, )?(?P<first>{_PART}){_GAP}(?P<second>{_PART}){_GAP}(?P<third>\d{{1,4}})"
     r"(?:\.| ?[rг]\.)?"
     r"(?:(?:[t :]|, )(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<seconds>\d\d)(?:[.,]\d+)?)?"
     r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?)?$"

@@ -1,7 +1,10 @@
 """From bytes to text."""
 
 import re
+from contextlib import suppress
 
+import numpy as np
+import pyarrow as pa
 lazy import chardet
 
 from engine.errors import InputError
@@ -39,8 +42,9 @@ def _is_meant_as_utf8(content: bytes) -> bool:
     """One stray byte makes chardet name another encoding, which garbles every other letter."""
     if re.search(rb"[\0\x1b]", content[:1000]):
         return False
-    if content.isascii():
+    with suppress(pa.ArrowInvalid):
+        whole = [None, pa.py_buffer(np.array([0, len(content)])), pa.py_buffer(content)]
+        pa.Array.from_buffers(pa.large_string(), 1, whole).validate(full=True)
         return True
     text = content.decode("utf-8", "replace")
-    n_bad = text.count("\ufffd")
-    return not n_bad or len(text) - len(text.encode("ascii", "ignore")) >= 2 * n_bad
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")

@@ -1,13 +1,13 @@
 """Reports whose columns are told apart by where they stand on the line."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from engine.claims.grid import Grid, grid_from_rows
 
-_SAMPLE_CHARACTERS = 2_000_000
+_HEAD_CHARACTERS, _SAMPLE_CHARACTERS = 50_000, 2_000_000
 _MOST_TITLE_LINES = 40
 _RULE = re.compile(r"[ +|]*[-=]{2,}(?:[ +|]+[-=]+)*[ +|]*")
 # A gap between columns is blank on all but so few lines, which are titles and notes.
@@ -16,14 +16,14 @@ _MOST_CROSSING = 0.03
 
 def find_cuts(text: str) -> list[int] | None:
     """Where each column but the first starts, if the text is such a report."""
-    lines = [line.rstrip() for line in _lines(text[:_SAMPLE_CHARACTERS])]
-    for above, line in pairwise(lines[:_MOST_TITLE_LINES]):
+    head = _lines(text[:_HEAD_CHARACTERS])[:_MOST_TITLE_LINES]
+    for above, line in pairwise(head):
         starts = [run.start() for run in re.finditer(r"[-=]+", line)]
-        if above and len(starts) > 1 and _RULE.fullmatch(line):
+        if above.strip() and len(starts) > 1 and _RULE.fullmatch(line):
             return starts[1:]
-    head = "".join(lines[:_MOST_TITLE_LINES])
-    if "\t" in head or '"' in head or "  " not in head:
+    if any("\t" in line or '"' in line for line in head) or not any("  " in line for line in head):
         return None
+    lines = [line.rstrip() for line in _lines(text[:_SAMPLE_CHARACTERS])]
     table = [line for line in lines if "  " in line.strip() and len(line) < 10_000]
     is_delimited = any(all(mark in line for line in table) for mark in ",;|")
     # Where every line has as many words, spaces tell the columns apart as well.
@@ -64,7 +64,7 @@ def read_fixed_width(text: str, cuts: list[int]) -> Grid:
         return [line[start:stop].strip(" |") for start, stop in pairwise([0, *cuts, None])]
 
     lines = _lines(text)
-    return grid_from_rows(enumerate(map(cells, ["", *lines], lines), start=1), len(text))
+    return grid_from_rows(enumerate(starmap(cells, pairwise(["", *lines])), start=1), len(text))
 
 
 def _lines(text: str) -> list[str]:

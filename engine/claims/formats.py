@@ -16,7 +16,7 @@ from engine.claims.delimited import find_dialect, read_delimited
 from engine.claims.fixed_width import find_cuts, read_fixed_width
 from engine.claims.grid import Grid
 from engine.claims.options import DELIMITERS, ReadOptions, check_unpacked
-from engine.claims.records import read_json
+from engine.claims.records import NO_JSON, read_json
 from engine.claims.typed_tables import STATISTICAL_FORMATS, read_parquet, read_statistical
 from engine.errors import InputError, NoClaimsError
 lazy from engine.claims.html_tables import read_html
@@ -31,6 +31,7 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError),
 )
 _MAIL_HEADER = re.compile(r"^(From|To|Subject|Date|Sent|Received|MIME-Version): ", re.MULTILINE)
+_JSON = re.compile(rf"(?:{NO_JSON})*(?:[\[\s]*\{{\s*[\"}}]|\[\s*\]\s*$)")
 _HEAD_CHARACTERS = 5_000
 
 
@@ -61,7 +62,7 @@ def _read_text(content: bytes, options: ReadOptions) -> Grid:
     head, shown = text[:_HEAD_CHARACTERS].lstrip(), None if text.isascii() else encoding
     if not text or text.isspace():
         raise NoClaimsError("The file is empty: export the claims again.")
-    if re.match(r"[\[\s]*\{\s*[\"}]|\[\s*\]\s*$", head):
+    if _JSON.match(head):
         return replace(read_json(text), encoding=shown)
     if head.startswith("<") and re.search(r"(?i)<(!doctype html|html|tr|meta|body|style)\b", head):
         return replace(read_html(text), encoding=shown)

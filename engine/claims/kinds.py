@@ -33,7 +33,7 @@ FEW_VALUES = 12
 _SAMPLE = 500
 _MOST_UNITS = 6
 # Cents or thousands, and a space between the figure and the word.
-_SPACED_FIGURE = r"\d([.,]\d\d|\D\d{3})\s\pL|^\pL+\.?\s.*\d([.,]\d\d|\D\d{3})$"
+_SPACED_FIGURE = r"\d([.,]\d\d|\D\d{3}) \D+$|^\D+ .*\d([.,]\d\d|\D\d{3})$"
 _CLAIMS_PER_PARTY = 10
 _WORDS_IN_PROSE = 6
 _LONGEST_EXACT_NUMBER = 1e15
@@ -78,7 +78,7 @@ def read_column(
         return Reading({"": Column(name, Kind.DATE, written, _series(dates))})
     cells = Cells(name, written)
     reading = None
-    if kind in (None, Kind.NUMBER, Kind.DATE):
+    if kind in (Kind.NUMBER, Kind.DATE) or (kind is None and cells.has_digits):
         reading = _read_numbers(cells, kind, machine_numbers) if kind != Kind.DATE else None
         if reading is None and kind != Kind.NUMBER:
             reading = _read_dates(cells, kind)
@@ -121,6 +121,10 @@ class Cells:
             known[:: max(1, len(known) // _SAMPLE)]
         )
 
+    @property
+    def has_digits(self) -> bool:
+        return bool(matches(folded(self.sample()), r"\d").any())
+
     def numerals(self, is_number: bool) -> pa.Array:
         """The texts, with a sign in place of any word for their currency or unit.
 
@@ -130,7 +134,7 @@ class Cells:
         if not 0 < len(units := units_of(sample)) <= _MOST_UNITS:
             return self.texts
         is_named = suggests(self.name, "amount") and not suggests(self.name, "code")
-        has_cents = matches(sample, _SPACED_FIGURE).mean() >= 0.3
+        has_cents = matches(folded(sample), _SPACED_FIGURE).mean() >= 0.3
         is_amount = is_named and (len(sample) > FEW_VALUES or matches(sample, r"\d[.,]\d\d").any())
         if is_amount or (len(units) == 1 and (has_cents or is_number)):
             return with_currency_sign(self.texts, units)

@@ -54,8 +54,10 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         names = joined[: grid.widths[rows].max()] if joined else names
         put_aside("above the table", np.arange(first_claim))
     width = len(names) or int(np.bincount(grid.widths[is_claim]).argmax())
-    put_aside("a total or note below the table", foot_rows(grid, claims()))
-    put_aside("a subtotal or note between the claims", inner_rows(grid, claims()))
+    # A format that stores its names apart holds records, however few cells one of them fills.
+    if grid.names is None:
+        put_aside("a total or note below the table", foot_rows(grid, claims()))
+        put_aside("a subtotal or note between the claims", inner_rows(grid, claims()))
     long_rows = np.flatnonzero(is_claim & (grid.widths > width))
     extra = grid.columns[width:]
     too_long = np.setdiff1d(long_rows, matching_rows(extra, long_rows, [""] * len(extra)))

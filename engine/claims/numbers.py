@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.cells import Texts, folded, matches, to_numpy
+from engine.claims.cells import LETTERS, Texts, folded, matches, to_numpy
 from engine.kernels.tiles import Array
 
 CURRENCY_CODES = (
@@ -17,8 +17,9 @@ CURRENCY = rf"(?:[a-z]{{0,2}}\$|\p{{Sc}}|{CURRENCY_CODES}|euros?|kr\.?|zł|rs\.?
 ROUNDED_ID = r"^\s*\d([.,]\d{1,5})?E\+(1[1-9]|[23]\d)\s*$"
 # No claim has such a number, and sums of their squares overflow.
 _LARGEST = 1e100
+_WORD = rf"[{LETTERS}]{{1,4}}\.?"
 _WORD_BESIDE_DIGITS = (
-    r"^[-(]?(?:(?P<before>\pL{1,4}\.?)[ (-]*)?\d[^\pL]*?(?P<after>\pL{1,4}\.?)?\)?(?: ?[cd]r)?$"
+    rf"^[-(]?(?:(?P<before>{_WORD})[ (-]*)?\d[^{LETTERS}]*?(?P<after>{_WORD})?\)?(?: ?[cd]r)?$"
 )
 _MULTIPLES = frozenset(
     "k m b t mm mn bn mio mil mln mrd tsd lakh lac cr dr db 万 億 тыс млн".split()
@@ -66,7 +67,9 @@ def units_of(texts: Texts) -> list[str]:
 def with_currency_sign(texts: Texts, units: list[str]) -> Texts:
     """With the sign for any currency in place of each unit, which `parse_numbers` then reads."""
     words = "|".join(map(re.escape, sorted(units, key=len, reverse=True)))
-    return pc.replace_substring_regex(folded(texts), rf"(^|\PL)(?:{words})(\PL|$)", r"\1¤\2")
+    return pc.replace_substring_regex(
+        folded(texts), rf"(^|[^{LETTERS}])(?:{words})([^{LETTERS}]|$)", r"\1¤\2"
+    )
 
 
 def _in_plain_signs(texts: Texts) -> Texts:

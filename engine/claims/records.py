@@ -1,6 +1,7 @@
 """JSON and JSON Lines. Nested fields become columns such as `insured.age`."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,10 @@ from typing import Any
 from engine.claims.grid import Grid, grid_from_rows
 from engine.claims.options import check_size
 from engine.errors import InputError
+
+# What may stand between documents: a space, a line of comment, or the fence around pasted code.
+NO_JSON = r"\s|(?://|#|```)[^\n]*+"
+_GAP = re.compile(f"(?:{NO_JSON})*+")
 
 
 class _Number(str):
@@ -69,9 +74,8 @@ def _documents(text: str) -> Iterator[tuple[int, Any]]:
     start = end = 0
     line = 1
     while True:
-        while end < len(text) and text[end].isspace():
-            end += 1
-        if end == len(text):
+        gap = _GAP.match(text, end)
+        if gap is None or (end := gap.end()) == len(text):
             return
         line, start = line + text.count("\n", start, end), end
         document, end = _decoder.raw_decode(text, start)

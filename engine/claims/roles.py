@@ -73,7 +73,8 @@ def candidates(claims: Claims, role: str) -> list[str]:
 
 def propose_roles(claims: Claims) -> Roles:
     def filled(role: str) -> list[str]:
-        return [name for name in candidates(claims, role) if claims[name].missing < len(claims)]
+        names = [name for name in candidates(claims, role) if claims[name].missing < len(claims)]
+        return [n for n in names if role != "amount" or (n != label and could_be_money(claims[n]))]
 
     def named(role: str) -> list[str]:
         return [name for name in filled(role) if suggests(name, role)] or [
@@ -97,11 +98,7 @@ def propose_roles(claims: Claims) -> Roles:
         label=label,
         claim_id=best(identifiers, "claim", "identifier"),
         date=best([n for n in of_kind(Kind.DATE) if not suggests(n, "birth")], "event", "claim"),
-        amount=best(
-            [n for n in named("amount") if n != label and could_be_money(claims[n])],
-            "claim",
-            "total",
-        ),
+        amount=best(named("amount"), "claim", "total"),
         text=best([name for name in of_kind(Kind.TEXT) if _reads_as_prose(claims[name])], "text"),
         **{
             role: best(named(role), "event")

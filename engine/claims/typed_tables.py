@@ -106,7 +106,7 @@ def _as_grid(table: pa.Table) -> Grid:
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
-        return _floats_as_text(column)
+        return _floats_as_text(column.cast(pa.float32()) if column.type == pa.float16() else column)
     try:
         texts = column.cast(pa.string())
     except pa.ArrowException:  # lists, structs and raw bytes
@@ -122,11 +122,12 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _floats_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """One blank turns a column of ids into floats, whose long values print as 2.024e+10."""
-    values = column.to_numpy()
-    with np.errstate(invalid="ignore", over="ignore"):
-        is_long = (np.abs(values) >= 1e6) & (np.abs(values) < 2.0**63) & (values % 1 == 0)
-    texts = pa.array(values, from_pandas=True).cast(pa.string())
-    if is_long.any():
-        whole = pa.array(np.where(is_long, values, 0).astype(np.int64)).cast(pa.string())
-        texts = pc.if_else(is_long, whole, texts)
-    return pa.chunked_array([texts.fill_null("")])
+    texts = column.cast(pa.string())
+    is_long = pc.and_(pc.greater_equal(pc.abs(column), 1e6), pc.less(pc.abs(column), 2.0**63))
+    if pc.any(is_long).as_py():
+        is_whole = pc.and_(is_long, pc.equal(pc.trunc(column), column))
+        whole = pc.if_else(is_whole, column, None).cast(pa.int64(), safe=False)
+        texts = pc.coalesce(whole.cast(pa.string()), texts)
+    if pc.any(is_nan := pc.is_nan(column)).as_py():
+        texts = pc.if_else(is_nan, None, texts)
+    return texts.fill_null("")

@@ -37,8 +37,7 @@ def read_workbook(content: bytes, sheet_name: str | None) -> Grid:
             raise InputError(f'There is no sheet "{sheet_name}": choose from {", ".join(names)}.')
         visible = [table.name for table in tables if table.visible == SheetVisibleEnum.Visible]
         candidates = (visible or names) if sheet_name is None else [sheet_name]
-        # OpenDocument's merged cells are beyond calamine.
-        has_merges = b"opendocument.spreadsheet" not in content[:100]
+        has_merges = inspected.may_have_merges
         sheets = (
             workbook.get_sheet_by_name(name, load_merged_cells=has_merges) for name in candidates
         )

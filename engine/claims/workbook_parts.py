@@ -14,8 +14,10 @@ from typing import NamedTuple
 
 import lxml.etree
 import numpy as np
+import pyarrow as pa
 lazy import xlrd
 
+from engine.claims.cells import matches
 from engine.claims.header import HEAD_ROWS
 from engine.claims.options import check_unpacked
 from engine.errors import InputError
@@ -38,6 +40,7 @@ _STYLE_OF_HUGE = re.compile(
 class Inspected(NamedTuple):
     content: bytes  # safe for calamine
     masks: dict[str, dict[int, str]]  # by sheet and column: the format that pads its numbers
+    may_have_merges: bool = True  # looking for them costs a second pass
 
 
 def inspect_workbook(content: bytes) -> Inspected:
@@ -45,25 +48,27 @@ def inspect_workbook(content: bytes) -> Inspected:
         return _inspect_xls(content)
     archive = zipfile.ZipFile(stream)
     if "xl/workbook.xml" not in archive.namelist():
-        return Inspected(content, {})
+        # OpenDocument's merged cells are beyond calamine.
+        return Inspected(content, {}, "mimetype" not in archive.namelist())
     styles, lengths = _masks_by_style(archive), _string_lengths(archive)
-    masks, mended = {}, {}
+    masks, mended, has_merges = {}, {}, False
     for name, path in _sheet_paths(archive).items():
         sheet = archive.read(path)
         _check_spread(sheet, name)
         if lengths.max() > _SHORT_STRING:
             uses = np.array(_SHARED_CELL.findall(sheet)).astype(np.int64)
             check_unpacked(int(lengths.take(uses, mode="clip").sum()), len(content))
+        has_merges |= b"mergeCell " in sheet
         masks[name] = _masks_by_column(sheet, styles)
         # No date is so large a number, which without its style is read as what it is.
-        if re.search(_HUGE_NUMBER, sheet):
+        if matches(pa.array([sheet], pa.large_binary()), _HUGE_NUMBER.decode())[0]:
             mended[path] = _STYLE_OF_HUGE.sub(b"", sheet)
     if not mended:
-        return Inspected(content, masks)
+        return Inspected(content, masks, has_merges)
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
         for path in dict.fromkeys(archive.namelist()):
             rewritten.writestr(path, mended.get(path) or archive.read(path))
-    return Inspected(copy.getvalue(), masks)
+    return Inspected(copy.getvalue(), masks, has_merges)
 
 
 def padded(digits: str, mask: str) -> str:

@@ -65,6 +65,7 @@ TEXTS = {
     "wrapped JSON": json.dumps(
         {"total": 30, "result": {"claims": TABLE.astype("str").to_dict("records")}}
     ),
+    "fenced JSON": f"```json\n// Claims\n{TABLE.astype('str').to_json(orient='records')}\n```",
     "HTML": "<html><table><tr><td>Menu</table>" + TABLE.to_html(index=False),
     "a ruled report": aligned(rule=True),
     "a report with no rule": aligned(rule=False),

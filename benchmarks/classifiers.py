@@ -11,12 +11,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.timing import LABELLED_FILES, public_analysis, race, report
-from engine.detection.pipelines.classifiers import CLASSIFIERS, SMALLEST_FOREST_LEAF
-from engine.detection.pipelines.plans import PRESETS, STEPS, Recipe
+from engine.analysis.study import experiment_of
+from engine.core.threads import THREADS
 from engine.features.dataset import Dataset
 from engine.features.encodings import PlainEncoder
-from engine.study import experiment_of
-from engine.threads import THREADS
+from engine.studies.classifiers.estimators import CLASSIFIERS, SMALLEST_FOREST_LEAF
+from engine.studies.classifiers.plans import PRESETS, STEPS, Recipe
 
 
 def fit_independently(recipe: Recipe, classifier: str, rows: Dataset, seed: int) -> Any:

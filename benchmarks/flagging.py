@@ -10,8 +10,8 @@ from benchmarks.files import SHAPES, claims_file
 from benchmarks.scale.commands import run
 from benchmarks.timing import race, report
 from engine import read_claims
-from engine.analysis import Analysis
-from engine.progress import finish
+from engine.analysis.analysis import Analysis
+from engine.core.progress import finish
 
 _ROWS = 1_000_000
 

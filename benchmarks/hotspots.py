@@ -7,8 +7,8 @@ from scipy.special import xlogy
 
 from benchmarks.timing import race, report
 from engine.claims.sample import sample_claims
+from engine.core.progress import finish
 from engine.geo.scan import SHUFFLES, Sites, Windows, scan, shuffled_cases
-from engine.progress import finish
 
 _RADIUS_KM = 100.0
 

@@ -14,7 +14,7 @@ from sklearnex.cluster import KMeans as IntelKMeans
 from benchmarks.timing import overlapping_claims, race, report
 from engine import BPWKMeans, silhouette_score, sweep
 from engine.clustering.bpw_kmeans import PAPER_BETAS
-from engine.threads import THREADS
+from engine.core.threads import THREADS
 
 
 def _scaled(X: Any, beta: float, partition: int) -> Any:

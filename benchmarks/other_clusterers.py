@@ -12,7 +12,7 @@ from sklearn.metrics import euclidean_distances
 
 from benchmarks.timing import overlapping_claims, race, report
 from engine import SSAFCM, FuzzyCMeans, KMedoids
-from engine.threads import THREADS
+from engine.core.threads import THREADS
 
 _CLUSTERS, _ITERATIONS = 8, 20
 

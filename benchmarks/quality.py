@@ -9,9 +9,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.timing import LABELLED_FILES, public_analysis
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.core.progress import finish
 from engine.features.space import FeatureSpace, Preparation
-from engine.progress import finish
 
 SEEDS, SHUFFLES = 5, 30
 

@@ -13,13 +13,13 @@ from xgboost import XGBClassifier
 
 from benchmarks.timing import LABELLED_FILES, print_table, public_analysis
 from engine import read_claims
-from engine.analysis import Analysis
-from engine.claims.options import ReadOptions
-from engine.claims.reader import read_cells
+from engine.analysis.analysis import Analysis
+from engine.cases.fitting import fit_model
+from engine.core.progress import finish
 from engine.features.encodings import PlainEncoder
-from engine.output.model_file import model_from_json, model_json
-from engine.progress import finish
-from engine.review.fitting import fit_model
+from engine.reading.options import ReadOptions
+from engine.reading.reader import read_cells
+from engine.storage.model_file import model_from_json, model_json
 
 SPLITS = 5
 # XGBoost's own rate, and a gentler one. A file is held to the best of the peers.

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine import read_claims
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.claims.roles import propose_roles
 
 DATA = Path(os.environ.get("CLAIMSCOPE_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from engine.claims.options import Kind
-from engine.output.profile import column_table
-from pages.components import controls, lists, opening, role_controls, state, workspace
-from pages.components.text import plain
+from engine.export.profile import column_table
+from engine.reading.options import Kind
+from pages.shared import controls, lists, opening, role_controls, state, workspace
+from pages.shared.text import plain
 
 analysis = state.current()
 if analysis is None:

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from engine.detection.pipelines.scoreboard import Scoreboard
-from engine.settings import DATA
-from engine.study import run_study
-from pages.components import jobs, role_controls, study_controls, study_views
+from engine.analysis.dependencies import DATA
+from engine.analysis.study import run_study
+from engine.studies.classifiers.results import StudyResults
+from pages.classifiers_views import study_controls, study_views
+from pages.shared import jobs, role_controls
 
 analysis = role_controls.require_analysis()
 role_controls.require_label(analysis)
@@ -15,11 +16,11 @@ plan, measure = study_controls.choose_plan()
 job = jobs.ensure("study", analysis, DATA, partial(run_study, analysis, plan), plan)
 
 
-def draw(board: Scoreboard) -> None:
-    done = len(board.pipelines)
-    st.markdown(f"After {done} of {len(plan)} pipelines: " * (done < len(plan)) + board.sentence)
+def draw(study: StudyResults) -> None:
+    done = len(study.pipelines)
+    st.markdown(f"After {done} of {len(plan)} pipelines: " * (done < len(plan)) + study.sentence)
     if job.running:
-        study_views.heatmap(board, plan, measure)
+        study_views.heatmap(study, plan, measure)
 
 
 if job.running:
@@ -27,8 +28,8 @@ if job.running:
 jobs.watch(job, f"Fitting {len(plan)} pipelines", draw)
 if job.running:
     st.stop()
-board = job.latest.result
-if board is None or len(board.pipelines) < len(plan):
+study = job.latest.result
+if study is None or len(study.pipelines) < len(plan):
     st.button("Run the rest", on_click=jobs.drop, args=("study",))
-if board is not None:
-    study_views.tabs(analysis, board, plan, measure)
+if study is not None:
+    study_views.tabs(analysis, study, plan, measure)

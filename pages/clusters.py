@@ -2,17 +2,11 @@
 
 import streamlit as st
 
-from engine.output.results import Results, cluster_summary, flagged_rate
-from engine.settings import CLUSTERS
-from pages.components import (
-    charts,
-    claim_list,
-    feature_charts,
-    flag_controls,
-    jobs,
-    role_controls,
-)
-from pages.components.text import plain
+from engine.analysis.dependencies import CLUSTERS
+from engine.export.results import Results, cluster_summary, flagged_rate
+from pages.clusters_views import claim_list, flag_controls
+from pages.shared import charts, feature_charts, jobs, role_controls
+from pages.shared.text import plain
 
 analysis = role_controls.require_analysis()
 outcome = analysis.outcome

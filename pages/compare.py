@@ -4,40 +4,41 @@ from functools import partial
 
 import streamlit as st
 
+from engine.analysis.comparison import COMPARISON, comparison_of
 from engine.clustering.methods import BPW
-from engine.comparison import CONTEST, arena_of
-from engine.evaluation.arena import Entrant, Outcome
-from engine.evaluation.standings import Standings
-from pages.components import comparison_views, controls, jobs, method_controls, role_controls
-from pages.components.text import plain
+from engine.studies.clusterers.comparison import Candidate, MethodResult
+from engine.studies.clusterers.results import ComparisonResults
+from pages.compare_views import comparison_views
+from pages.shared import controls, jobs, method_controls, role_controls
+from pages.shared.text import plain
 
 analysis = role_controls.require_analysis()
-if not (chosen := method_controls.choose_entrants(analysis)):
+if not (chosen := method_controls.choose_candidates(analysis)):
     st.info("Choose at least one method.")
     st.stop()
-entrants = (*chosen, Entrant(BPW, weighting=analysis.clustering.weighting))
-arena, metric = arena_of(analysis), controls.chosen_metric(analysis)
-job = jobs.ensure("compare", analysis, CONTEST, partial(arena.compete, entrants), entrants)
+candidates = (*chosen, Candidate(BPW, weighting=analysis.clustering.weighting))
+comparison, metric = comparison_of(analysis), controls.chosen_metric(analysis)
+job = jobs.ensure("compare", analysis, COMPARISON, partial(comparison.run, candidates), candidates)
 
 
-def draw(outcomes: list[Outcome]) -> None:
+def draw(outcomes: list[MethodResult]) -> None:
     if outcomes:
-        standings = Standings(arena, outcomes, metric)
-        is_whole = len(outcomes) == len(entrants)
+        compared = ComparisonResults(comparison, outcomes, metric)
+        is_whole = len(outcomes) == len(candidates)
         st.markdown(
-            ("" if is_whole else f"After {len(outcomes)} of {len(entrants)} methods: ")
-            + plain(standings.sentence)
+            ("" if is_whole else f"After {len(outcomes)} of {len(candidates)} methods: ")
+            + plain(compared.sentence)
         )
-        comparison_views.leaderboard(standings, len(analysis.claims))
+        comparison_views.leaderboard(compared, len(analysis.claims))
 
 
 jobs.watch(job, "Comparing the methods", draw)
 if job.running:
     st.button("Cancel", on_click=job.stop)
     st.stop()
-standings = Standings(arena, job.latest.result or [], metric)
-if len(standings.outcomes) < len(entrants):
+compared = ComparisonResults(comparison, job.latest.result or [], metric)
+if len(compared.outcomes) < len(candidates):
     st.button("Run the rest", on_click=jobs.drop, args=("compare",))
-if standings.finished:
-    method_controls.adopt_and_download(analysis, standings)
-    comparison_views.tabs(analysis, standings)
+if compared.finished:
+    method_controls.adopt_and_download(analysis, compared)
+    comparison_views.tabs(analysis, compared)

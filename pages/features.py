@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.features.encodings import encodings_for
-from engine.features.rankers import RANKERS, rankers_for
-from pages.components import charts, controls, feature_charts, role_controls
-from pages.components.text import plain
+from engine.features.rankings import RANKINGS, rankings_for
+from pages.shared import charts, controls, feature_charts, role_controls
+from pages.shared.text import plain
 
 analysis = role_controls.require_analysis()
 preparation, weighting = analysis.preparation, analysis.clustering.weighting
@@ -39,7 +39,7 @@ with ranking:
         "Rank by",
         "ranking",
         preparation.ranking,
-        rankers_for(analysis.n_classes),
+        rankings_for(analysis.n_classes),
         prepared("ranking"),
     )
 with encoding:
@@ -101,16 +101,16 @@ with chooser:
 with chart:
     with st.spinner("Ranking the features"):
         importances = analysis.space.ranking
-    ranker = RANKERS[preparation.ranking]
+    ranker = RANKINGS[preparation.ranking]
     st.markdown("**The ranking.** Features above the line get weight β, those below 1 − β.")
     partition = None if weighting.learned else weighting.partition
     bars = feature_charts.feature_bars(importances, ranker.title, analysis.n_features, partition)
     charts.show(bars, "ranking_chart", "Features by importance, with the partition")
     n_training = len(analysis.training.rows)
-    n_ranked = min(ranker.most_rows or n_training, len(analysis.training.fitted_rows))
+    n_ranked = min(ranker.max_rows or n_training, len(analysis.training.fitted_rows))
     st.caption(
         f"Ranked on {f'a sample of {n_ranked:,} of ' * (n_ranked < n_training)}the "
         f"{n_training:,} training claims."
-        + f" The top {feature_charts.MOST_BARS} are shown."
-        * (len(importances) > feature_charts.MOST_BARS)
+        + f" The top {feature_charts.MAX_BARS} are shown."
+        * (len(importances) > feature_charts.MAX_BARS)
     )

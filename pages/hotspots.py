@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from pages.components import controls, groups_tab, map_tab, role_controls
+from pages.hotspots_views import groups_tab, map_tab
+from pages.shared import controls, role_controls
 
 analysis = role_controls.require_analysis()
 role_controls.require_class_that_matters(analysis)

@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from engine.output.narratives import find_narratives
-from engine.settings import TOPICS
-from pages.components import controls, jobs, narrative_views, role_controls
+from engine.analysis.dependencies import TOPICS
+from engine.text.narratives import find_narratives
+from pages.narratives_views import narrative_views
+from pages.shared import controls, jobs, role_controls
 
 analysis = role_controls.require_analysis()
 with st.container(horizontal=True, vertical_alignment="bottom"):

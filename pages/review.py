@@ -4,18 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from engine.review.fitting import FIT, fit_model
-from pages.components import (
-    backtest_tab,
-    controls,
-    history_tab,
-    jobs,
-    queue_tab,
-    review_controls,
-    role_controls,
-    workspace,
-)
-from pages.components.text import plain
+from engine.cases.fitting import FIT, fit_model
+from pages.review_views import backtest_tab, history_tab, queue_tab, review_controls
+from pages.shared import controls, jobs, role_controls, workspace
+from pages.shared.text import plain
 
 analysis = role_controls.require_analysis()
 role_controls.require_label(analysis)

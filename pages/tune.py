@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from pages.components import controls, role_controls, tuning_tabs
+from pages.shared import controls, role_controls
+from pages.tune_views import tuning_tabs
 
 TABS = {
     "Heatmap": tuning_tabs.overview,

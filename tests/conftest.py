@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 from streamlit.runtime.pages_manager import PagesManager
 
-from engine import cli
+from engine.cases.fitting import fit_model
 from engine.claims.sample import sample_claims
+from engine.cli import main as cli
+from engine.core.progress import finish
+from tests.support import analyse
 
 
 @pytest.fixture(scope="session")
@@ -48,3 +51,18 @@ def command(monkeypatch, capsys):
 def through_app_py(monkeypatch):
     """As `st.App` does in production: otherwise a page would run without its frame."""
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+
+
+@pytest.fixture(scope="session")
+def past():
+    return analyse(sample_claims(3_000, seed=7))
+
+
+@pytest.fixture(scope="session")
+def fit(past):
+    return finish(fit_model(past, []))
+
+
+@pytest.fixture
+def new():
+    return sample_claims(400, seed=8).drop(columns="fraud")

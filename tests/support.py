@@ -3,13 +3,13 @@
 import numpy as np
 
 from engine import read_claims
-from engine.analysis import Analysis
-from engine.claims.options import ReadOptions
-from engine.claims.reader import read_cells
+from engine.analysis.analysis import Analysis
 from engine.claims.roles import propose_roles
-from engine.output.results import ADDED_COLUMNS
-from engine.output.scored_claims import export_scored
-from engine.progress import finish
+from engine.core.progress import finish
+from engine.export.results import ADDED_COLUMNS
+from engine.export.scored_claims import export_scored
+from engine.reading.options import ReadOptions
+from engine.reading.reader import read_cells
 
 
 def skewed(generator, n_rows, n_columns):

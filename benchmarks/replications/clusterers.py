@@ -9,17 +9,17 @@ import pandas as pd
 
 from benchmarks.timing import DATA, print_table
 from engine import PSOFCM, SSAFCM, BPWKMeans, FuzzyCMeans, read_claims, sweep
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.groups import GroupAnalysis, default_grouping
 from engine.claims.roles import propose_roles
-from engine.evaluation import metrics
-from engine.evaluation.cluster_model import ClusterModel, ClusterSettings
-from engine.evaluation.ranks import friedman
-from engine.evaluation.separation import davies_bouldin, silhouette
+from engine.core.progress import finish
 from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
 from engine.features.training import Training
-from engine.group_analysis import GroupAnalysis, default_grouping
 from engine.kernels.counting import count_table
-from engine.progress import finish
+from engine.scoring.cluster_model import ClusterModel, ClusterSettings
+from engine.stats import cluster_metrics as metrics
+from engine.stats.ranks import friedman
+from engine.stats.separation import davies_bouldin, silhouette
 
 _SSA_FILES = {
     "Iris": "iris.csv",

@@ -8,9 +8,9 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.timing import DATA, print_table
 from engine import SDKMeans, read_claims
-from engine.evaluation.seedings import SEEDING_TITLES, STARTS, compare_seedings
-from engine.features.topics import Corpus
-from engine.progress import finish
+from engine.core.progress import finish
+from engine.studies.clusterers.seedings import SEEDING_TITLES, STARTS, compare_seedings
+from engine.text.topics import Corpus
 
 
 def public_texts() -> dict[str, tuple[Corpus, Any]]:

@@ -10,11 +10,11 @@ import numpy as np
 
 import engine
 from benchmarks.scale.meter import Cost, measure
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 
 _CLUSTERS = 8
 # These take time in the square of the rows.
-_QUADRATIC, _MOST_QUADRATIC_ROWS = ("KMedoids", "CLARANS", "silhouette_score"), 100_000
+_QUADRATIC, _MAX_QUADRATIC_ROWS = ("KMedoids", "CLARANS", "silhouette_score"), 100_000
 
 
 def _fit(name: str, **options: Any) -> Callable[[Any], object]:
@@ -37,7 +37,7 @@ def _costs(path: Path) -> list[tuple[str, Cost]]:
     X = np.ascontiguousarray(analysis.space.transform(analysis.dataset.table))
     del analysis
     for name, use in _USES.items():
-        if name not in _QUADRATIC or len(X) <= _MOST_QUADRATIC_ROWS:
+        if name not in _QUADRATIC or len(X) <= _MAX_QUADRATIC_ROWS:
             use(X[:200])
             found.append((name, measure(lambda: use(X))))  # noqa: B023
     return found

@@ -1,1 +1,1 @@
-"""Reading a claims file, and knowing what is in it."""
+"""Roles, labels, checks, and which rows are one claim."""

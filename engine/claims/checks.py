@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from engine.claims.cells import folded
-from engine.claims.claims import Claims
-from engine.claims.column import Column
-from engine.claims.date_codes import DATE_CODES
 from engine.claims.exclusions import Exclusion
+from engine.claims.identity import LARGEST_GROUP_SHARE, ClaimGroups
 from engine.claims.labels import Outcome
-from engine.claims.names import suggests
-from engine.claims.numbers import units_of
-from engine.claims.options import Kind
-from engine.claims.splits import LARGEST_GROUP_SHARE, Twins
-from engine.kernels.tiles import Array
-from engine.wording import counted, listed
+from engine.core.arrays import Array
+from engine.core.wording import counted, listed
+from engine.reading.cells import folded
+from engine.reading.claims import Claims
+from engine.reading.column import Column
+from engine.reading.date_codes import DATE_CODES
+from engine.reading.names import suggests
+from engine.reading.numbers import units_of
+from engine.reading.options import Kind
 
 _EXAMPLES = 5
 _LOW_SENTINELS, _HIGH_SENTINELS = (-1, -9, -99, -999, -9999), (99, 999, 9999, 99999, 999999)
@@ -140,7 +140,10 @@ def _check_cells(column: Column, lines: Array) -> Iterator[Finding]:
 
 
 def check_content(
-    claims: Claims, outcome: Outcome | None, exclusions: dict[str, Exclusion], twins: Twins
+    claims: Claims,
+    outcome: Outcome | None,
+    exclusions: dict[str, Exclusion],
+    claim_groups: ClaimGroups,
 ) -> Iterator[Finding]:
     if outcome is not None and outcome.strays:
         yield Finding(
@@ -156,15 +159,15 @@ def check_content(
             f'If "{outcome.classes[0]}" is the value that matters, choose it as the fraud value.',
             serious=True,
         )
-    if twins.label_owners:
+    if claim_groups.label_owners:
         yield Finding(
-            f'The label belongs to "{twins.label_owners[0]}"',
+            f'The label belongs to "{claim_groups.label_owners[0]}"',
             "All the claims with one of its values have the same label, so they stay on one side "
-            f"of every test. Left out of the features: {_quoted(twins.label_owners)}.",
+            f"of every test. Left out of the features: {_quoted(claim_groups.label_owners)}.",
             "Read every figure as one on claims of values that the model has not met.",
             serious=True,
         )
-    if twins.is_id_too_common:
+    if claim_groups.is_id_too_common:
         yield Finding(
             "The claim id is not used",
             f"One of its values is on over {LARGEST_GROUP_SHARE:.0%} of the rows, so it names no "
@@ -180,7 +183,10 @@ def check_content(
                 "If that is wrong, choose them as features.",
                 serious=cause == "leak",
             )
-    for noun, rows in (("duplicate claim", twins.duplicates), ("repeated id", twins.repeated_ids)):
+    for noun, rows in (
+        ("duplicate claim", claim_groups.duplicates),
+        ("repeated id", claim_groups.repeated_ids),
+    ):
         if len(rows):
             yield Finding(
                 counted(len(rows), noun),

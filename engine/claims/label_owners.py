@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from engine.claims.claims import Claims
-from engine.claims.kinds import FEW_VALUES
-from engine.claims.names import suggests
-from engine.claims.options import Kind
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.reading.claims import Claims
+from engine.reading.kinds import FEW_VALUES
+from engine.reading.names import suggests
+from engine.reading.options import Kind
 
 # Of the disagreements that chance would give, of which there must be enough to miss.
-_MOST_DISAGREEMENT, _FEWEST_EXPECTED = 0.05, 15
+_MAX_DISAGREEMENT, _MIN_EXPECTED = 0.05, 15
 # Of each of two classes. A column with fewer just spells the outcome another way.
-_FEWEST_OWNERS = 5
+_MIN_OWNERS = 5
 
 
 def find_label_owners(claims: Claims, label: str, classes: Array, rows: Array) -> list[str]:
@@ -46,17 +46,17 @@ def _count_owners(values: pd.Series, classes: Array) -> int:
         return 0
     codes, distinct = values.factorize(sort=is_number)
     is_filled = codes >= 0
-    if not FEW_VALUES < len(distinct) < is_filled.sum() - _FEWEST_EXPECTED:
+    if not FEW_VALUES < len(distinct) < is_filled.sum() - _MIN_EXPECTED:
         return 0
     if 2 * is_filled.sum() < len(codes):
         return 0
     codes, classes = codes[is_filled], classes[is_filled]
     seen, by_chance = disagreements(codes, classes)
-    if by_chance < _FEWEST_EXPECTED or seen > _MOST_DISAGREEMENT * by_chance:
+    if by_chance < _MIN_EXPECTED or seen > _MAX_DISAGREEMENT * by_chance:
         return 0
     of_values = np.empty(len(distinct), np.int64)
     of_values[codes] = classes
     of_owners = of_values[np.bincount(codes) > 1]
     # Numbers that a threshold sorts into the classes are a score, not somebody's id.
-    is_sorted = is_number and np.count_nonzero(np.diff(of_owners)) < 2 * _FEWEST_OWNERS
-    return 0 if is_sorted or (np.bincount(of_owners) >= _FEWEST_OWNERS).sum() < 2 else len(distinct)
+    is_sorted = is_number and np.count_nonzero(np.diff(of_owners)) < 2 * _MIN_OWNERS
+    return 0 if is_sorted or (np.bincount(of_owners) >= _MIN_OWNERS).sum() < 2 else len(distinct)

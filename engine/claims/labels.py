@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from engine.claims.cells import MISSING_VALUES, Texts, among, folded
-from engine.claims.column import Column, spelling_keys
-from engine.claims.names import suggests
-from engine.errors import InputError
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.reading.cells import MISSING_VALUES, Texts, among, folded
+from engine.reading.column import Column, spelling_keys
+from engine.reading.names import suggests
 
 UNINVESTIGATED = -1
-FEWEST_PER_CLASS = 10
-_MOST_CLASSES = 100
+MIN_PER_CLASS = 10
+_MAX_CLASSES = 100
 
 _YES_WORDS = frozenset(
     "1,y,yes,t,true,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr".split(",")
@@ -106,11 +106,11 @@ class Outcome:
     def require_enough(self) -> Outcome:
         """Fewer claims than this cannot be split into some to learn from and some to test on."""
         second = int(np.argsort(self.counts)[-2])
-        if self.counts[second] < FEWEST_PER_CLASS:
+        if self.counts[second] < MIN_PER_CLASS:
             raise InputError(
                 f'Column "{self.column}" has only {self.counts[second]} claims marked '
                 f'"{self.classes[second]}", too few to learn from and test on (at least '
-                f"{FEWEST_PER_CLASS}): add claims, or go on without a label."
+                f"{MIN_PER_CLASS}): add claims, or go on without a label."
             )
         return self
 
@@ -118,7 +118,7 @@ class Outcome:
 def read_outcome(column: Column, positive: str | None = None) -> Outcome:
     """Fraud is `positive`, or else what the words say. How rare a value is says nothing."""
     levels = column.categories
-    if len(levels.categories) > max(10 * _MOST_CLASSES, len(levels) // 20):
+    if len(levels.categories) > max(10 * _MAX_CLASSES, len(levels) // 20):
         raise _too_many_values(column, len(levels.categories))
     spellings = [str(level) for level in levels.categories]
     counts = np.bincount(levels.codes[levels.codes >= 0], minlength=len(spellings))
@@ -142,7 +142,7 @@ def read_outcome(column: Column, positive: str | None = None) -> Outcome:
             f'Column "{column.name}" has {found}, and a blank means "not investigated": '
             "mark both fraud and genuine claims, or choose another label or none."
         )
-    if len(classes) > _MOST_CLASSES:
+    if len(classes) > _MAX_CLASSES:
         raise _too_many_values(column, len(classes))
     if len(classes) == 2:
         chosen = chosen or _called_fraud(column.name, {each: titles[each] for each in classes})

@@ -5,12 +5,12 @@ import pandas as pd
 from scipy.special import betaln
 from scipy.stats import hypergeom
 
-from engine.claims.claims import Claims
-from engine.claims.kinds import FEW_VALUES
 from engine.claims.labels import Outcome
-from engine.claims.options import Kind
-from engine.claims.splits import sample_rows
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.reading.claims import Claims
+from engine.reading.kinds import FEW_VALUES
+from engine.reading.options import Kind
+from engine.stats.folds import sample_rows
 
 # Balanced accuracies. In real claims files an honest column stays below 0.85.
 _PATTERN_GIVES_AWAY, _THRESHOLD_GIVES_AWAY = 0.95, 0.985

@@ -2,11 +2,11 @@
 
 import pyarrow as pa
 
-from engine.claims.cells import folded, matches
-from engine.claims.column import Column
-from engine.claims.kinds import FEW_VALUES
-from engine.claims.names import suggests
-from engine.claims.options import Kind
+from engine.reading.cells import folded, matches
+from engine.reading.column import Column
+from engine.reading.kinds import FEW_VALUES
+from engine.reading.names import suggests
+from engine.reading.options import Kind
 
 _NAME = "a person's name"
 _STREETS = "st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|way|ct|court|pl|place|close|terrace"

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 lazy import zipcodes
 
-from engine.claims.cells import folded, matches
-from engine.claims.column import Column
-from engine.claims.names import suggests
-from engine.claims.numbers import CURRENCY
+from engine.reading.cells import folded, matches
+from engine.reading.column import Column
+from engine.reading.names import suggests
+from engine.reading.numbers import CURRENCY
 
 _SAMPLE = 200
 # So many different values, nearly all real, are no accident: two five-digit numbers in five are
 # ZIPs.
-_FEWEST_ZIPS, _FEWEST_STATES, _LEAST_REAL = 12, 5, 0.95
+_MIN_ZIPS, _MIN_STATES, _MIN_REAL = 12, 5, 0.95
 _LARGEST_COUNT = 100
 
 
@@ -30,21 +30,21 @@ def _has_currency(column: Column) -> bool:
 def _are_real(column: Column, pattern: str, fewest: int, is_real: Callable[[str], object]) -> bool:
     texts = column.written[:_SAMPLE].unique()
     fitting = texts.filter(matches(texts, pattern)).to_pylist()
-    if len(fitting) < max(fewest, _LEAST_REAL * (len(texts) - 1)):
+    if len(fitting) < max(fewest, _MIN_REAL * (len(texts) - 1)):
         return False
-    return sum(bool(is_real(text)) for text in fitting) >= _LEAST_REAL * len(fitting)
+    return sum(bool(is_real(text)) for text in fitting) >= _MIN_REAL * len(fitting)
 
 
 def _are_zips(column: Column) -> bool:
     is_other = any(suggests(column.name, hint) for hint in ("amount", "identifier"))
     return not is_other and _are_real(
-        column, r"^\d{5}(-\d{4})?$", _FEWEST_ZIPS, lambda code: zipcodes.is_real(code[:5])
+        column, r"^\d{5}(-\d{4})?$", _MIN_ZIPS, lambda code: zipcodes.is_real(code[:5])
     )
 
 
 def _are_states(column: Column) -> bool:
     return _are_real(
-        column, r"^[A-Z]{2}$", _FEWEST_STATES, lambda code: zipcodes.filter_by(state=code)
+        column, r"^[A-Z]{2}$", _MIN_STATES, lambda code: zipcodes.filter_by(state=code)
     )
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from engine.errors import InputError
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.core.errors import InputError
 
 SAMPLE_ROWS = 20_000
-_MOST_ROWS = 10_000_000
+_MAX_ROWS = 10_000_000
 
 # City, state, latitude, longitude, share of claims, and ZIP codes from north-west to south-east.
 _CITIES = (
@@ -54,8 +54,8 @@ def sample_claims(n_rows: int = SAMPLE_ROWS, seed: int = 0) -> pd.DataFrame:
     Fraud is likelier on a new policy, with a late report, with no police report, at three repair
     shops, in two cities and for larger claims. No sign is proof: most such claims are genuine.
     """
-    if not 1 <= n_rows <= _MOST_ROWS or seed < 0:
-        raise InputError(f"Ask for 1 to {_MOST_ROWS:,} rows, with a seed of 0 or more.")
+    if not 1 <= n_rows <= _MAX_ROWS or seed < 0:
+        raise InputError(f"Ask for 1 to {_MAX_ROWS:,} rows, with a seed of 0 or more.")
     generator = np.random.default_rng(seed)
     claims = pd.concat(
         [part(generator, n_rows) for part in (_dates, _places, _policies, _incidents)], axis=1

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import assert_all_finite
 
-from engine.errors import InputError
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.core.threads import in_order, run_all, shares, spans
 from engine.kernels.assignment import PLANES_PER_LOAD, assign_rows, count_classes, labels_of
 from engine.kernels.lanes import LANES
 from engine.kernels.lloyd import Runs, converge, move_centres, needs_double_precision, start_runs
 from engine.kernels.seeding import seed_plus_plus, seed_randomly
-from engine.kernels.tiles import Array, Tiles, aligned_zeros, to_tiles
-from engine.threads import in_order, run_all, shares, spans
+from engine.kernels.tiles import Tiles, aligned_zeros, to_tiles
 
 # Planes that share a pass: enough to hide the memory traffic, few enough to stay in the L1 cache.
 _PLANES_PER_PASS = 32

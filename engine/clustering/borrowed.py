@@ -13,9 +13,9 @@ lazy from scipy.cluster.hierarchy import fcluster
 lazy from sklearn.cluster import DBSCAN, OPTICS, Birch
 lazy from sklearn.neighbors import NearestNeighbors
 
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
 
-MOST_DENSE_CLUSTERS = 31
+MAX_DENSE_CLUSTERS = 31
 _CORE_NEIGHBOURS = 10
 
 
@@ -86,7 +86,7 @@ class NearestLabelled:
         labels = self.label(self._rows)
         if self.has_noise:
             sizes = np.bincount(labels[labels >= 0])
-            kept = np.argsort(-sizes, kind="stable")[:MOST_DENSE_CLUSTERS]
+            kept = np.argsort(-sizes, kind="stable")[:MAX_DENSE_CLUSTERS]
             numbers = np.full(len(sizes) + 1, len(kept))
             numbers[kept] = np.arange(len(kept))
             labels, self.noise_ = numbers[labels], len(kept)

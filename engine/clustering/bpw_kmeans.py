@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.clustering.weighted_kmeans import WeightedKMeans
-from engine.errors import InputError
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.core.errors import InputError
 
 PAPER_BETAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 

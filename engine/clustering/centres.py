@@ -12,7 +12,8 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engine.clustering.batches import Batch, Points, assign_to_centres
-from engine.kernels.tiles import Array, Tiles, to_tiles
+from engine.core.arrays import Array
+from engine.kernels.tiles import Tiles, to_tiles
 
 
 class CentreClusterer(

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from engine.core.arrays import Array
+from engine.core.threads import run_all, shares
 from engine.kernels.sparse import SparseRows, assign_by_cosine, move_rows, unit_values
-from engine.kernels.tiles import Array
-from engine.threads import run_all, shares
 
 # Entries × clusters below which a pass costs more to share out than to compute.
 _SMALLEST_SHARED_PASS = 2_000_000

@@ -9,12 +9,13 @@ from scipy.special import xlogy
 
 from engine.clustering.batches import Points, Restarts, initial_centres, run_batches
 from engine.clustering.centres import CentreClusterer
-from engine.errors import InputError
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.core.threads import run_all, spans
 from engine.kernels.fuzzy import fuzzy_partition, fuzzy_sums
 from engine.kernels.lanes import LANES
 from engine.kernels.lloyd import needs_double_precision
-from engine.kernels.tiles import BLOCK_TILES, Array, Tiles, aligned_zeros
-from engine.threads import run_all, spans
+from engine.kernels.tiles import BLOCK_TILES, Tiles, aligned_zeros
 
 FUZZIFIERS = (2.0, 1.5, 1.25, 1.15, 1.1, 1.05, 1.02)
 _TRIAL_ROWS = 4_000

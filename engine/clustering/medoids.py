@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from engine.clustering.batches import Points, Restarts
 from engine.clustering.centres import CentreClusterer
+from engine.core.arrays import Array
+from engine.core.threads import run_all
 from engine.kernels.medoids import swap_medoids
-from engine.kernels.tiles import Array, Tiles, to_tiles
-from engine.threads import run_all
+from engine.kernels.tiles import Tiles, to_tiles
 
 _NO_CANDIDATES = np.empty(0, np.int64)
 

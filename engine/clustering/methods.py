@@ -14,10 +14,10 @@ from engine.clustering.medoids import CLARA, CLARANS, KMedoids
 from engine.clustering.sdk_means import SDKMeans
 from engine.clustering.swarm_fcm import PSOFCM, SSAFCM
 from engine.clustering.weighted_kmeans import WeightedKMeans
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
 
 # Centres gain nothing from more rows than this; every row is still assigned.
-MOST_FITTING_ROWS = 50_000
+MAX_FITTING_ROWS = 50_000
 BPW = "bpw"
 
 
@@ -42,7 +42,7 @@ class Option:
 class Method:
     title: str
     build: Callable[[Request], Any]  # something with `fit`, `labels_` and `predict`
-    most_rows: int = MOST_FITTING_ROWS  # above this it fits on a sample and assigns the rest
+    max_rows: int = MAX_FITTING_ROWS  # above this it fits on a sample and assigns the rest
     weighted: bool = False  # by β and the partition
     option: Option | None = None
 
@@ -54,8 +54,8 @@ def _fuzzy(title: str, estimator: type[FuzzyCMeans]) -> Method:
     )
 
 
-def _medoids(title: str, estimator: type[KMedoids], most_rows: int) -> Method:
-    return Method(title, lambda r: estimator(r.n_clusters, random_state=r.seed), most_rows)
+def _medoids(title: str, estimator: type[KMedoids], max_rows: int) -> Method:
+    return Method(title, lambda r: estimator(r.n_clusters, random_state=r.seed), max_rows)
 
 
 def _kmeans(request: Request, init: str = "k-means++") -> WeightedKMeans:
@@ -77,7 +77,7 @@ METHODS = {
         "SDK-means++", lambda r: SDKMeans(r.n_clusters, random_state=r.seed, empty_label=0)
     ),
     "kmedoids": _medoids("K-medoids", KMedoids, 8_000),
-    "clara": _medoids("CLARA", CLARA, MOST_FITTING_ROWS),
+    "clara": _medoids("CLARA", CLARA, MAX_FITTING_ROWS),
     "clarans": _medoids("CLARANS", CLARANS, 8_000),
     "agglomerative": Method("Agglomerative", _ward, 5_000),
     "birch": Method(

@@ -12,14 +12,14 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from engine.clustering.cosine import CosineClusters, nearest_centres, sparse_rows, unit_rows
-from engine.errors import InputError
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.core.threads import run_all, spans
 from engine.kernels.sparse import count_neighbours
-from engine.kernels.tiles import Array
-from engine.threads import run_all, spans
 
 # Above this, the seeds and their density come from a sample.
 DENSITY_ROWS = 5_000
-MOST_AUTOMATIC_CLUSTERS = 100
+MAX_AUTOMATIC_CLUSTERS = 100
 _WORSE_IN_A_ROW = 3
 _ROWS_PER_TASK = 500
 # Cosine distances this close are equal: rows are float32.
@@ -147,7 +147,7 @@ class SDKMeans(ClusterMixin, BaseEstimator):
     def _candidates(self, n_rows: int) -> range:
         if isinstance(self.n_clusters, int | np.integer):
             return range(self.n_clusters, self.n_clusters + 1)
-        return range(2, 1 + int(np.clip(math.isqrt(n_rows), 2, MOST_AUTOMATIC_CLUSTERS)))
+        return range(2, 1 + int(np.clip(math.isqrt(n_rows), 2, MAX_AUTOMATIC_CLUSTERS)))
 
     def _check(self, n_rows: int, n_filled: int) -> None:
         k = self.n_clusters

@@ -6,11 +6,12 @@ import numpy as np
 
 from engine.clustering.batches import Points, assign_to_centres
 from engine.clustering.fuzzy_cmeans import FuzzyCMeans, iterate, objective, partition
-from engine.errors import InputError
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.core.threads import run_all
 from engine.kernels.lanes import LANES
 from engine.kernels.swarms import particle_swarm, salp_swarm
-from engine.kernels.tiles import Array, Tiles, to_tiles
-from engine.threads import run_all
+from engine.kernels.tiles import Tiles, to_tiles
 
 # A swarm tries thousands of positions, so it is judged on a sample; FCM then uses every row.
 SWARM_ROWS = 2_048

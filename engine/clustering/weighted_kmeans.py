@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from engine.clustering.batches import Batch, Restarts, run_batches
 from engine.clustering.centres import CentreClusterer
-from engine.errors import InputError
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.core.errors import InputError
 
 
 class WeightedKMeans(CentreClusterer):

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.claims.claims import Claims
 from engine.claims.exclusions import Exclusion
-from engine.claims.layout import unique_names
-from engine.claims.numbers import plain_numbers
-from engine.claims.options import Kind
 from engine.claims.roles import Roles
-from engine.features.topics import TopicModel
+from engine.reading.claims import Claims
+from engine.reading.layout import unique_names
+from engine.reading.numbers import plain_numbers
+from engine.reading.options import Kind
+from engine.text.topics import TopicModel
 
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]

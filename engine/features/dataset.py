@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.claims.splits import assign_folds, hold_out, sample_rows
-from engine.errors import InputError
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.stats.folds import assign_folds, hold_out, sample_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import xlogy
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from engine.core.arrays import Array
 from engine.features.levels import is_categorical
 from engine.kernels.counting import count_table
-from engine.kernels.tiles import Array
 
 
 def mdlp_cuts(values: Array, classes: Array) -> Array:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from engine.core.arrays import Array
 from engine.features.levels import Levels, is_categorical
 from engine.features.scorecard import Evidence
-from engine.kernels.tiles import Array
 
 # Rarer categories share the all-zero code, so that a column of names cannot exhaust memory.
-MOST_INDICATORS = 20
+MAX_INDICATORS = 20
 # Beyond these, squares overflow: in float64 before scaling, and in float32 after it.
 _LARGEST, _FARTHEST = 1e100, 1e14
 
@@ -134,7 +134,7 @@ def fit_plain_encoder(values: pd.Series, scaling: Scaling) -> Encoder:
     if is_categorical(values):
         levels = Levels.fit(values)
         counts = np.bincount(levels.codes(values))
-        commonest = np.argsort(-counts, kind="stable")[: min(MOST_INDICATORS, (counts > 0).sum())]
+        commonest = np.argsort(-counts, kind="stable")[: min(MAX_INDICATORS, (counts > 0).sum())]
         return OneHot(levels, commonest)
     known = values.dropna().to_numpy().clip(-_LARGEST, _LARGEST)
     if not len(known):

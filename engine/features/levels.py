@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.claims.kinds import FEW_VALUES
+from engine.core.arrays import Array
 from engine.kernels.counting import range_codes
-from engine.kernels.tiles import Array
+from engine.reading.kinds import FEW_VALUES
 
 _BINS = 8
 

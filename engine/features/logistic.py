@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
+from engine.core.arrays import Array
+from engine.core.threads import run_all, spans
 from engine.kernels.logistic import loss_and_gradient
-from engine.kernels.tiles import Array
-from engine.threads import run_all, spans
 
 _ROWS_PER_TASK = 32_768
 

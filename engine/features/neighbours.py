@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
+from engine.core.threads import run_all, spans
 from engine.kernels.lanes import LANES
 from engine.kernels.neighbours import nearest_rows, weigh_ties
-from engine.kernels.tiles import Array, to_tiles
-from engine.threads import run_all, spans
+from engine.kernels.tiles import to_tiles
 
 QUERIES_PER_TASK = 256
 

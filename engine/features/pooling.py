@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from engine.core.arrays import Array
 from engine.features.levels import is_categorical
-from engine.kernels.tiles import Array
 
 RARE = "a rare value"
 # Among many values a rare one is likelier to be somebody's name.
-_FEWEST_CLAIMS, _FEWEST_AMONG_MANY, _MANY_VALUES = 5, 10, 50
+_MIN_CLAIMS, _MIN_AMONG_MANY, _MANY_VALUES = 5, 10, 50
 _CODE = r"[0-9]{1,15}"
 
 
@@ -20,7 +20,7 @@ def pool_rare_values(values: pd.Series) -> pd.Series:
         return values
     names, codes = values.cat.categories, values.array.codes
     counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(names)))
-    fewest = _FEWEST_AMONG_MANY if len(names) > _MANY_VALUES else _FEWEST_CLAIMS
+    fewest = _MIN_AMONG_MANY if len(names) > _MANY_VALUES else _MIN_CLAIMS
     if (counts >= fewest).all():
         return values
     pooled = names

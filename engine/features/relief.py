@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from engine.core.arrays import Array
+from engine.core.threads import run_all, spans
 from engine.features.encodings import ENCODINGS, fit_plain_encoder
 from engine.features.levels import Levels, is_categorical
 from engine.features.neighbours import QUERIES_PER_TASK, Neighbours
-from engine.kernels.tiles import Array
-from engine.threads import run_all, spans
 
 
 def relief_points(table: pd.DataFrame) -> Array:

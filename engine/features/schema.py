@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.claims.cells import Texts, folded, is_placeholder
-from engine.claims.claims import Claims
-from engine.claims.column import code_keys, spelling_keys
-from engine.claims.conform import ColumnFormat, conform
 from engine.claims.labels import yes_or_no
-from engine.claims.options import Kind, ReadOptions
 from engine.features.catalogue import Feature
 from engine.features.levels import is_categorical
 from engine.features.pooling import pools
+from engine.reading.cells import Texts, folded, is_placeholder
+from engine.reading.claims import Claims
+from engine.reading.column import code_keys, spelling_keys
+from engine.reading.conform import ColumnFormat, conform
+from engine.reading.options import Kind, ReadOptions
 
 # Yes, no, and the likes of "unknown".
-_MOST_ANSWERS = 4
+_MAX_ANSWERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ class Schema:
 def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
     places = np.full(len(values.categories), -1)
     # Among other codes, "O" and "T" are no answers.
-    is_question = len(known) <= _MOST_ANSWERS and {0, 1} <= set(
+    is_question = len(known) <= _MAX_ANSWERS and {0, 1} <= set(
         yes_or_no(pa.array(known, pa.string()))
     )
     for keys_of in (spelling_keys, code_keys, *[_yes_or_no] * is_question):

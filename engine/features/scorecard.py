@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.claims.splits import assign_folds
+from engine.core.arrays import Array
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels
 from engine.features.logistic import fit_logistic
 from engine.kernels.counting import count_table
-from engine.kernels.tiles import Array
+from engine.stats.folds import assign_folds
 
 _PSEUDO_CLAIMS = 20
 _FOLDS = 5

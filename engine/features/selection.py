@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from engine.core.arrays import Array
 from engine.features.dataset import Dataset
 from engine.features.levels import Levels
-from engine.features.rankers import RANKERS, symmetrical_uncertainty
+from engine.features.rankings import RANKINGS, symmetrical_uncertainty
 from engine.features.training import Training
-from engine.kernels.tiles import Array
 
 # Hall's rule: the search ends after this many subsets in a row that lead to nothing better.
 _PATIENCE = 5
@@ -27,7 +27,7 @@ class _Selector(TransformerMixin, BaseEstimator):
 
 
 class TopHalfSelector(_Selector):
-    """Keeps the better half of the features by one of `RANKERS`, best first."""
+    """Keeps the better half of the features by one of `RANKINGS`, best first."""
 
     def __init__(self, ranking: str, seed: int = 0) -> None:
         self.ranking = ranking
@@ -35,7 +35,7 @@ class TopHalfSelector(_Selector):
 
     def fit(self, table: pd.DataFrame, classes: Array) -> Self:
         rows = Dataset(table, classes, classes.max() + 1, np.arange(len(table)))
-        order = RANKERS[self.ranking].rank(Training(rows, self.seed)).index
+        order = RANKINGS[self.ranking].rank(Training(rows, self.seed)).index
         self.kept_ = list(order[: -(-len(order) // 2)])
         return self
 

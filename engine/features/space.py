@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from engine.clustering.bpw_kmeans import bpw_weights
+from engine.core.arrays import Array
+from engine.core.threads import run_all, spans
 from engine.features.encodings import (
     ENCODINGS,
     Encoder,
@@ -16,17 +18,15 @@ from engine.features.encodings import (
     fit_evidence_encoder,
     fit_plain_encoder,
 )
-from engine.features.rankers import RANKERS, rankers_for
+from engine.features.rankings import RANKINGS, rankings_for
 from engine.features.training import Training
-from engine.kernels.tiles import Array
-from engine.threads import run_all, spans
 
-_MOST_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 2_000_000
+_MAX_ROWS_PER_TASK, _CELLS_PER_TASK = 50_000, 2_000_000
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """An unfitted recipe: keys of `ENCODINGS` and `RANKERS`."""
+    """An unfitted recipe: keys of `ENCODINGS` and `RANKINGS`."""
 
     encoding: str
     ranking: str
@@ -83,7 +83,7 @@ class FeatureSpace:
 
     def map[Result](self, work: Callable[[Array], Result], table: pd.DataFrame) -> list[Result]:
         """`work` on the matrix of each run of rows, so that the whole is never in memory."""
-        rows = max(1, min(_MOST_ROWS_PER_TASK, _CELLS_PER_TASK // int(self.widths.sum())))
+        rows = max(1, min(_MAX_ROWS_PER_TASK, _CELLS_PER_TASK // int(self.widths.sum())))
         return run_all(
             lambda span: work(self.transform(table.iloc[slice(*span)])), spans(len(table), rows)
         )
@@ -103,7 +103,7 @@ class FeatureSpace:
         importances = self.ranking
         if importances.isna().any():
             importances = _rank(
-                self.training, next(iter(rankers_for(self.training.rows.n_classes)))
+                self.training, next(iter(rankings_for(self.training.rows.n_classes)))
             )
         squares = importances[list(self.encoders)].clip(lower=0) ** 2 * (self._variances > 0)
         return squares / squares.sum() if squares.any() else squares + 1 / len(squares)
@@ -122,7 +122,7 @@ class FeatureSpace:
 
 
 def _rank(training: Training, ranking: str, own_order: tuple[str, ...] = ()) -> pd.Series:
-    names, ranker = list(training.rows.table.columns), RANKERS[ranking]
+    names, ranker = list(training.rows.table.columns), RANKINGS[ranking]
     if ranker.importances is None:
         first = [name for name in own_order if name in names] if ranking == "own" else []
         return pd.Series(np.nan, list(dict.fromkeys(first + names)))

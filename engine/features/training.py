@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.claims.splits import sample_rows
+from engine.core.arrays import Array
 from engine.features.dataset import Dataset
 from engine.features.scorecard import Scorecard
-from engine.kernels.tiles import Array
+from engine.stats.folds import sample_rows
 
 # Evidence is counted on every row. A coefficient or a centre gains nothing from more than this.
-_MOST_FITTED_ROWS, _MOST_FITTED_WITHOUT_LABELS = 100_000, 50_000
+_MAX_FITTED_ROWS, _MAX_FITTED_WITHOUT_LABELS = 100_000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,9 @@ class Training:
         if self.given_rows is not None:
             return self.given_rows
         if not self.rows.n_classes:
-            return sample_rows(self.rows.classes, _MOST_FITTED_WITHOUT_LABELS, self.seed)
+            return sample_rows(self.rows.classes, _MAX_FITTED_WITHOUT_LABELS, self.seed)
         return sample_rows(
-            self.rows.classes, enough(self.rows.classes, _MOST_FITTED_ROWS), self.seed
+            self.rows.classes, enough(self.rows.classes, _MAX_FITTED_ROWS), self.seed
         )
 
     @cached_property

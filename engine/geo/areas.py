@@ -7,14 +7,14 @@ import h3.api.basic_int as h3
 import numpy as np
 import pandas as pd
 
-from engine.errors import InputError
+from engine.core.arrays import Array
+from engine.core.errors import InputError
 from engine.geo import gazetteer
 from engine.geo.placing import UNPLACED, Placement
 from engine.geo.sphere import mean_positions, to_space
-from engine.kernels.tiles import Array
 
 RESOLUTIONS = range(1, 10)
-MOST_CELLS = 5_000
+MAX_CELLS = 5_000
 _SAMPLE = 20_000
 _USUAL_CLAIMS_PER_CELL = 40
 # Cells narrower than this share of the map could not be seen.
@@ -130,7 +130,7 @@ def _suitable_resolution(latitudes: Array, longitudes: Array) -> int:
         counts = np.unique_counts(_cells(latitudes, longitudes, resolution)).counts
         usual = step * np.median(counts.repeat(counts))
         is_thin = (
-            usual < min(_USUAL_CLAIMS_PER_CELL, len(latitudes) / 20) or len(counts) > MOST_CELLS / 2
+            usual < min(_USUAL_CLAIMS_PER_CELL, len(latitudes) / 20) or len(counts) > MAX_CELLS / 2
         )
         if cell_width_km(resolution) < narrowest or is_thin:
             return resolution - 1

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.core.arrays import Array
+from engine.core.wording import counted
 from engine.geo.sphere import surface_km, to_space
-from engine.kernels.tiles import Array
-from engine.wording import counted
 
 # What was wrong: whether latitude and longitude were swapped, and then their signs.
 _SLIPS = {
@@ -17,7 +17,7 @@ _SLIPS = {
     "latitude and longitude swapped, and the longitude's sign changed": (True, (1, -1)),
 }
 # Otherwise the other column is about somewhere else, and the few that fit are accidents.
-_LEAST_AGREEMENT = 0.7
+_MIN_AGREEMENT = 0.7
 
 
 class Witness(NamedTuple):
@@ -48,6 +48,4 @@ def reconcile(written: Array, witness: Witness) -> tuple[Array, list[str]]:
             notes.append(
                 f'{counted(fits.sum(), "claim")} read with {slip}, as "{witness.column}" requires.'
             )
-    return (
-        (written, []) if len(doubted) > (1 - _LEAST_AGREEMENT) * len(rows) else (positions, notes)
-    )
+    return (written, []) if len(doubted) > (1 - _MIN_AGREEMENT) * len(rows) else (positions, notes)

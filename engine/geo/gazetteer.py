@@ -12,8 +12,8 @@ import pandas as pd
 import zipcodes
 from scipy.spatial import KDTree
 
+from engine.core.arrays import Array
 from engine.geo.sphere import surface_km, to_space
-from engine.kernels.tiles import Array
 
 _ABBREVIATIONS = {"st": "saint", "ft": "fort", "mt": "mount"}
 _IN_TOWN_KM = 20

@@ -8,20 +8,20 @@ from functools import cache, cached_property
 import numpy as np
 import pandas as pd
 
-from engine.claims.claims import Claims
 from engine.claims.roles import Roles
+from engine.core.arrays import Array
+from engine.core.wording import counted
 from engine.geo import gazetteer
 from engine.geo.coordinates import Witness, gaps_km, reconcile
-from engine.kernels.tiles import Array
-from engine.wording import counted
+from engine.reading.claims import Claims
 
 PRECISIONS = ("coordinates", "ZIP code", "city", "state", "country")
 UNPLACED = len(PRECISIONS)
 # A column is believed only if the gazetteer knows most of it. Otherwise its few matches are
 # accidents: a German postcode that is also a ZIP, or an invented town that exists somewhere.
-_LEAST_KNOWN = 0.7
+_MIN_KNOWN = 0.7
 # Many countries share two-letter codes with the US.
-_LEAST_KNOWN_STATES = 0.9
+_MIN_KNOWN_STATES = 0.9
 _FARTHEST_FROM_TOWN_KM, _FARTHEST_FROM_STATE_KM, _FARTHEST_FROM_COUNTRY_KM = 500, 1_500, 3_500
 # A suburb's ZIP often goes with its city's name.
 _SAME_TOWN_KM = 60
@@ -163,7 +163,7 @@ class _Placer:
         )
 
     def _believes(self, known: Array, filled: Array, column: str, what: str) -> bool:
-        least = _LEAST_KNOWN_STATES if what == "US states" else _LEAST_KNOWN
+        least = _MIN_KNOWN_STATES if what == "US states" else _MIN_KNOWN
         if known.sum() >= least * filled.sum():
             return True
         self.problems.append(f'"{column}" was not used: most of its values are not {what}.')
@@ -219,7 +219,7 @@ class _Placer:
     def contradicts(self, positions: Array) -> bool:
         """Whether the claims that have coordinates mostly lie far from these."""
         gaps = gaps_km(self.positions, positions)
-        return bool((gaps <= _FARTHEST_FROM_STATE_KM).sum() < _LEAST_KNOWN * (gaps >= 0).sum())
+        return bool((gaps <= _FARTHEST_FROM_STATE_KM).sum() < _MIN_KNOWN * (gaps >= 0).sum())
 
     def unless_in_other_towns(
         self, zips: pd.Categorical, cities: pd.Categorical, column: str

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from engine.evaluation.uncertainty import adjusted_p_values, exact_interval
+from engine.core.arrays import Array
 from engine.geo.scan import SIGNIFICANCE
-from engine.kernels.tiles import Array
+from engine.stats.intervals import adjusted_p_values, exact_interval
 
-_FEWEST_PSEUDO_CLAIMS, _MOST_PSEUDO_CLAIMS = 20, 1_000
+_MIN_PSEUDO_CLAIMS, _MAX_PSEUDO_CLAIMS = 20, 1_000
 
 
 def count_by_area(areas: Array, n_areas: int, chosen: Array | None = None) -> Array:
@@ -23,7 +23,7 @@ def shrunk_rates(frauds: Array, sizes: Array, base_rate: float) -> Array:
     noise = base_rate * (1 - base_rate)
     excess = ((frauds_seen - seen * base_rate) ** 2 / seen).sum() - noise * max(len(seen) - 1, 0)
     pseudo_claims = noise * seen.sum() / excess if excess > 0 else np.inf
-    pseudo_claims = np.clip(pseudo_claims, _FEWEST_PSEUDO_CLAIMS, _MOST_PSEUDO_CLAIMS)
+    pseudo_claims = np.clip(pseudo_claims, _MIN_PSEUDO_CLAIMS, _MAX_PSEUDO_CLAIMS)
     return np.asarray((frauds + pseudo_claims * base_rate) / (sizes + pseudo_claims))
 
 

@@ -9,17 +9,18 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
+from engine.core.arrays import Array
+from engine.core.progress import Step
+from engine.core.threads import in_order, run_all, spans
 from engine.geo.sphere import mean_positions, surface_km, to_space
 from engine.kernels.lanes import LANES
 from engine.kernels.scan import best_windows, highest_ratios
-from engine.kernels.tiles import Array, aligned_zeros
-from engine.progress import Step
-from engine.threads import in_order, run_all, spans
+from engine.kernels.tiles import aligned_zeros
 
 SHUFFLES = 999
 SIGNIFICANCE = 0.05
-_MOST_SITES = 2_000
-_MOST_CIRCLES = 50
+_MAX_SITES = 2_000
+_MAX_CIRCLES = 50
 _CENTRES_PER_TASK = 128
 
 
@@ -37,9 +38,9 @@ class Sites:
         sites, distinct = pd.factorize(latitudes + 1j * longitudes, sort=len(latitudes) < 100_000)
         sample = points[:: 1 + len(points) // 20_000]
         box_km = 0.1
-        while len(distinct) > _MOST_SITES:
+        while len(distinct) > _MAX_SITES:
             # A sample has no more boxes than the whole, so it rules out most sizes quickly.
-            if len(pd.unique(_boxes(sample, box_km))) <= _MOST_SITES:
+            if len(pd.unique(_boxes(sample, box_km))) <= _MAX_SITES:
                 sites, distinct = pd.factorize(_boxes(points, box_km), sort=True)
             box_km *= 1.4
         return cls(*mean_positions(points, sites), sites)
@@ -138,7 +139,7 @@ def _separate_circles(
             continue
         p_value = (1 + (by_chance >= ratios[centre] - 1e-9).sum()) / (1 + SHUFFLES)
         # The best circle is kept even when it is no hotspot, to say how far it fell short.
-        if rows and (p_value > SIGNIFICANCE or len(rows) == _MOST_CIRCLES):
+        if rows and (p_value > SIGNIFICANCE or len(rows) == _MAX_CIRCLES):
             break
         of_sites[windows.members[places]] = len(rows)
         radius = float(surface_km(reaches[centre]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.kernels.tiles import Array
+from engine.core.arrays import Array
 
 EARTH_KM = 6371.0
 

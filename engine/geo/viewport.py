@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.core.arrays import Array
 from engine.geo import gazetteer
-from engine.kernels.tiles import Array
 
 _WIDTH, _HEIGHT = 820, 430  # pixels to fill
 _WORLD_PIXELS = 512
 _LABEL_WIDTH, _LABEL_HEIGHT = 85, 34
-_MOST_LABELS = 120
+_MAX_LABELS = 120
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Viewport:
             near = (np.abs(x[chosen] - x[city]) < _LABEL_WIDTH) & (
                 np.abs(y[chosen] - y[city]) < _LABEL_HEIGHT
             )
-            if not near.any() and len(chosen) < _MOST_LABELS:
+            if not near.any() and len(chosen) < _MAX_LABELS:
                 chosen.append(city)
         return cities.iloc[chosen][["name", "latitude", "longitude"]]
 

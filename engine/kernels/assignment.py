@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, inlined, kernel
 from engine.kernels.lanes import (
     LANES,
@@ -26,7 +27,7 @@ from engine.kernels.lanes import (
     widen,
     without_first_row,
 )
-from engine.kernels.tiles import BLOCK_TILES, Array, Tiles, rows_below
+from engine.kernels.tiles import BLOCK_TILES, Tiles, rows_below
 
 PLANES_PER_LOAD = 4
 SUM_WIDTH = 8

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, inlined, kernel
 from engine.kernels.lanes import (
     LANES,
@@ -22,7 +23,7 @@ from engine.kernels.lanes import (
     total,
 )
 from engine.kernels.powers import power
-from engine.kernels.tiles import Array, Tiles, rows_below, squared_distances
+from engine.kernels.tiles import Tiles, rows_below, squared_distances
 
 # Tiles whose weights wait in the cache, so that each sum needs one reduction for all of them.
 _GROUP = 8

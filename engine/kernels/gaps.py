@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import kernel
-from engine.kernels.tiles import Array
 
 
 @kernel

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.assignment import SUM_WIDTH, Membership, assign_rows, labels_of
 from engine.kernels.jit import hot_loop, inlined, kernel
 from engine.kernels.lanes import LANES
-from engine.kernels.tiles import BLOCK_TILES, Array, Tiles, aligned_zeros
+from engine.kernels.tiles import BLOCK_TILES, Tiles, aligned_zeros
 
 # A row closer to its centre than this share of the data's variance is on it, up to rounding.
 _ROUNDING = 1e-20

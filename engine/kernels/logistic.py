@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import kernel
 from engine.kernels.lanes import LANES, broadcast, load, multiply_add, total, widen
-from engine.kernels.tiles import Array
 
 # Rows whose scores stay in the L1 cache while every column passes.
 _CHUNK = 32 * LANES

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, kernel
 from engine.kernels.lanes import (
     LANES,
@@ -17,7 +18,7 @@ from engine.kernels.lanes import (
     store,
     total,
 )
-from engine.kernels.tiles import Array, Tiles, copy_row, rows_below, squared_distances
+from engine.kernels.tiles import Tiles, copy_row, rows_below, squared_distances
 
 # A gain below this share of the cost may be float32's rounding, and could be swapped for ever.
 _SMALLEST_GAIN = 1e-6

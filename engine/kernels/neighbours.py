@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop
 from engine.kernels.lanes import (
     LANES,
@@ -14,7 +15,7 @@ from engine.kernels.lanes import (
     store,
     without_first_row,
 )
-from engine.kernels.tiles import Array, rows_below, squared_distances
+from engine.kernels.tiles import rows_below, squared_distances
 
 
 @hot_loop

@@ -5,6 +5,7 @@ Window j of a centre holds the sites `members[starts[centre] : starts[centre] + 
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, inlined
 from engine.kernels.lanes import (
     LANES,
@@ -15,7 +16,6 @@ from engine.kernels.lanes import (
     store,
     without_first_row,
 )
-from engine.kernels.tiles import Array
 
 
 @inlined

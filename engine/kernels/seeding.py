@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, inlined, kernel
 from engine.kernels.lanes import LANES, broadcast, keep, load, minimum, multiply_add, store, total
-from engine.kernels.tiles import Array, Tiles, copy_row, rows_below
+from engine.kernels.tiles import Tiles, copy_row, rows_below
 
 # Candidates are drawn from every row, but compared on this many evenly spread tiles.
 _TRIAL_TILES = 32

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, kernel
 from engine.kernels.lanes import (
     LANES,
@@ -13,7 +14,7 @@ from engine.kernels.lanes import (
     total,
     widen,
 )
-from engine.kernels.tiles import Array, copy_row, rows_below, squared_distances
+from engine.kernels.tiles import copy_row, rows_below, squared_distances
 
 # float32 partial sums are moved to float64 after this many tiles, before they lose digits.
 _TILES_PER_FLUSH = 64

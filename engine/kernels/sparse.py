@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import hot_loop, kernel
-from engine.kernels.tiles import Array
 
 
 class SparseRows(NamedTuple):

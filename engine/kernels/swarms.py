@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.fuzzy import tile_costs, weigh
 from engine.kernels.jit import hot_loop, kernel
 from engine.kernels.lanes import LANES, keep, load, store, total
-from engine.kernels.tiles import Array, Tiles, rows_below, squared_distances
+from engine.kernels.tiles import Tiles, rows_below, squared_distances
 
 # Clerc and Kennedy's constriction.
 _INERTIA, _PULL = 0.7298, 1.49618

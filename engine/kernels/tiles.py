@@ -4,13 +4,12 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from engine.core.arrays import Array
+from engine.core.threads import run_all, shares
 from engine.kernels.jit import hot_loop, inlined
 from engine.kernels.lanes import LANES, broadcast, load, multiply_add, total, widen
-from engine.threads import run_all, shares
-
-Array = NDArray[Any]
 
 # Sums are kept per block and added in block order, so the thread count never changes a result.
 BLOCK_TILES = 512

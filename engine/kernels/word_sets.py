@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from engine.core.arrays import Array
 from engine.kernels.jit import inlined, kernel
 from engine.kernels.lanes import count_rows
 from engine.kernels.sparse import SparseRows
-from engine.kernels.tiles import Array
 
 # How many of a bucket's latest rows are compared.
 _BUCKET_DEPTH = 6

@@ -86,7 +86,7 @@ def test_each_check_names_its_lines_or_column(sample):
 
 
 def test_equal_rows_in_a_coarse_file_are_not_duplicates(sample):
-    assert not len(analyse(sample[["police_report", "towed", "fraud"]]).twins.duplicates)
+    assert not len(analyse(sample[["police_report", "towed", "fraud"]]).claim_groups.duplicates)
 
 
 def test_a_date_that_leaks_through_its_distance_is_left_out(labelled):
@@ -103,4 +103,4 @@ def test_a_date_that_leaks_through_its_distance_is_left_out(labelled):
 def test_rows_of_one_claim_or_policy_are_twins_whatever_else_numbers_them(sample, repeats, name):
     keys = [f"{'K' if row % 2 else 'k'}{row // repeats}" for row in range(len(sample))]
     table = sample.rename(columns={"claim_id": "claim_line_id"}).assign(**{name: keys})
-    assert set(np.bincount(analyse(table).twins.groups)) == {repeats}
+    assert set(np.bincount(analyse(table).claim_groups.groups)) == {repeats}

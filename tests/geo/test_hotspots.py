@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from engine import read_claims
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.groups import GroupAnalysis, Grouping, default_grouping
 from engine.claims.sample import sample_claims
+from engine.core.progress import finish
 from engine.features.space import Weighting
 from engine.geo.areas import MapSettings
-from engine.group_analysis import GroupAnalysis, Grouping, default_grouping
-from engine.output.survey import survey_of
-from engine.progress import finish
+from engine.geo.counts import area_counts
 from tests.support import analyse
 
 
@@ -43,15 +43,15 @@ def test_the_command_finds_the_samples_two_hotspots(command, tmp_path):
 
 def test_an_areas_claims_lie_in_it_and_pass_the_filters(sample):
     analysis = analyse(sample).changed(map_settings=MapSettings(dates=("2024-01-01", "2024-12-31")))
-    survey = survey_of(analysis)
-    assert survey.table["claims"].sum() == (sample["incident_date"].dt.year == 2024).sum()
-    number = survey.table["claims"].idxmax()
+    by_area = area_counts(analysis)
+    assert by_area.table["claims"].sum() == (sample["incident_date"].dt.year == 2024).sum()
+    number = by_area.table["claims"].idxmax()
     listed, area = (
-        analysis.claims.cells(survey.rows_of(survey.of_claims, number)),
-        survey.table.loc[number],
+        analysis.claims.cells(by_area.rows_of(by_area.of_claims, number)),
+        by_area.table.loc[number],
     )
     points = listed[["latitude", "longitude"]].astype(float).to_numpy()
-    assert {h3.latlng_to_cell(*point, survey.areas.resolution) for point in points} == {
+    assert {h3.latlng_to_cell(*point, by_area.areas.resolution) for point in points} == {
         area["code"]
     }
     assert (len(listed), (listed["fraud"] == "Yes").sum()) == (area["claims"], area["frauds"])
@@ -59,22 +59,22 @@ def test_an_areas_claims_lie_in_it_and_pass_the_filters(sample):
 
 def test_within_a_cluster_only_held_out_labels_count(sample):
     analysis = analyse(sample).with_mapped_clusters([1, 2])
-    table = survey_of(analysis).table
+    table = area_counts(analysis).table
     assert table["claims"].sum() == (analysis.clusters < 2).sum()
     assert table["investigated"].sum() == ((analysis.clusters < 2) & analysis.held_out).sum()
 
 
 def test_the_papers_figures_by_state(sample):
-    survey = survey_of(analyse(sample).changed(map_settings=MapSettings("states")))
+    by_area = area_counts(analyse(sample).changed(map_settings=MapSettings("states")))
     texas, claims = (
-        survey.table.index[survey.table["code"] == "TX"][0],
+        by_area.table.index[by_area.table["code"] == "TX"][0],
         sample[sample["state"] == "TX"],
     )
     means = claims.groupby("fraud")["parts_amount"].mean()
-    assert survey.by_outcome("parts_amount").loc[
+    assert by_area.by_outcome("parts_amount").loc[
         texas, ["fraud", "genuine"]
     ].tolist() == pytest.approx([means["Yes"], means["No"]])
-    assert survey.by_outcome(None).loc[texas, "fraud"] == pytest.approx(
+    assert by_area.by_outcome(None).loc[texas, "fraud"] == pytest.approx(
         (claims["fraud"] == "Yes").sum() / (claims["fraud"] != "").sum()
     )
 

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import InputError
+from engine.core.errors import InputError
 from engine.geo.areas import MapSettings, cell_outlines
 from engine.geo.placing import PRECISIONS
 from engine.geo.viewport import fit_viewport

@@ -6,11 +6,11 @@ from sklearn import metrics
 
 from engine import silhouette_score
 from engine.clustering.batches import Points, Restarts, run_batches
-from engine.evaluation.separation import davies_bouldin
 from engine.features.relief import relief_f
 from engine.kernels.logistic import loss_and_gradient
 from engine.kernels.seeding import seed_plus_plus, seed_randomly
 from engine.kernels.tiles import aligned_zeros, class_masks, to_tiles
+from engine.stats.separation import davies_bouldin
 from tests import naive
 from tests.support import skewed
 

@@ -1,0 +1,1 @@
+"""The queue, the analyst's decisions, and learning from them."""

@@ -1,1 +1,0 @@
-"""What the batch commands share: their file options, and talking to the terminal."""

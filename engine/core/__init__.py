@@ -1,0 +1,1 @@
+"""Errors, progress, threads, array types and wording."""

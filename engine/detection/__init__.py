@@ -1,1 +1,0 @@
-"""Which clusters and claims are suspicious, and why."""

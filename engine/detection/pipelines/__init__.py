@@ -1,1 +1,0 @@
-"""The Classifiers page's study: discretise, select, resample, classify; and triage."""

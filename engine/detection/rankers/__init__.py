@@ -1,1 +1,0 @@
-"""The Review page's rankers: the cluster model, boosted trees and their blend."""

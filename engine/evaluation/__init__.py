@@ -1,1 +1,0 @@
-"""Metrics, the sweep, the held-out tuning grid and significance tests."""

@@ -1,1 +1,0 @@
-"""What leaves the product: tables, files and settings."""

@@ -1,0 +1,1 @@
+"""From bytes to cells to typed columns. It knows nothing of fraud."""

@@ -1,1 +1,0 @@
-"""The analyst's week: fit a model, test it on the past, score new claims, work the queue."""

@@ -1,0 +1,1 @@
+"""Risk, reasons and flags; the saved model, its backtest and its drift."""

@@ -1,0 +1,1 @@
+"""Measuring settings and methods against each other."""

@@ -1,0 +1,1 @@
+"""Discretise, select, resample, classify; and triage."""

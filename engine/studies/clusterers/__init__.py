@@ -1,0 +1,1 @@
+"""Clustering methods on the same folds."""

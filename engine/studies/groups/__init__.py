@@ -1,0 +1,1 @@
+"""The BPW paper's experiment on groups of claims."""

@@ -1,0 +1,1 @@
+"""Which β, partition and k do best on held-out claims."""

@@ -1,0 +1,1 @@
+"""Words, topics and copied stories."""

@@ -1,1 +1,0 @@
-"""What pages share: session state, background jobs, controls, charts and safe text."""

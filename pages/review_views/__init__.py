@@ -1,0 +1,1 @@
+"""The views that only the Review page uses."""

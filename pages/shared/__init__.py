@@ -1,0 +1,1 @@
+"""State, jobs, charts, lists and controls that several pages use."""

@@ -32,10 +32,10 @@ def _time(job: str, shape: str) -> None:
             }
         )
         analysis, size = Analysis.start(read_claims(path)), path.stat().st_size / 1e9
-        is_known = analysis.is_fraud >= 0
+        is_known = analysis.facts.is_fraud >= 0
         risks = finish(analysis.score_claims()).values[is_known]
         aucs = (
-            roc_auc_score(analysis.is_fraud[is_known], risks),
+            roc_auc_score(analysis.facts.is_fraud[is_known], risks),
             float(out.with_suffix(".auc").read_text()),
         )
     scored = {

@@ -17,8 +17,8 @@ SEEDS, SHUFFLES = 5, 30
 
 
 def _scores(analysis: Analysis, risks: object) -> tuple[float, float]:
-    return roc_auc_score(analysis.is_fraud, risks), average_precision_score(
-        analysis.is_fraud, risks
+    return roc_auc_score(analysis.facts.is_fraud, risks), average_precision_score(
+        analysis.facts.is_fraud, risks
     )
 
 
@@ -28,7 +28,9 @@ def _logistic(analysis: Analysis) -> object:
     )
     folds = [tuple(map(np.flatnonzero, pair)) for pair in analysis.dataset.splits(5, analysis.seed)]
     model = LogisticRegression(max_iter=2000)
-    return cross_val_predict(model, X, analysis.is_fraud, cv=folds, method="predict_proba")[:, 1]
+    return cross_val_predict(model, X, analysis.facts.is_fraud, cv=folds, method="predict_proba")[
+        :, 1
+    ]
 
 
 def _shuffled(analysis: Analysis, seed: int) -> Analysis:
@@ -59,7 +61,7 @@ def main() -> None:
         )
         alarms = sum(run.flags.claims.any() for run in shuffles)
         print(
-            f"| {name} | {runs[0].is_fraud.mean():.3f} | {ours[0]:.3f} / {ours[1]:.3f} "
+            f"| {name} | {runs[0].facts.is_fraud.mean():.3f} | {ours[0]:.3f} / {ours[1]:.3f} "
             f"| {plain[0]:.3f} / {plain[1]:.3f} | {chance:.3f} | {alarms} of {SHUFFLES} |"
         )
 

@@ -57,7 +57,7 @@ def held_out_quality(whole: Analysis, seed: int) -> dict[str, tuple[float, float
     analysis = replace(Analysis.start(claims, whole.roles), features=whole.features)
     fitted = finish(fit_model(analysis.with_default_model(), []))
     model = model_from_json(model_json(fitted.model), "The model")
-    table = model.schema.table(model.schema.read(read_cells(new, ReadOptions())))
+    table = model.schema.transform(model.schema.read(read_cells(new, ReadOptions())))
     risks = {"ours": finish(model.score(table)).scores.values}
     rows, test = whole.dataset.take(training), whole.dataset.take(held_out)
     encoder = PlainEncoder("z-score").fit(rows.table)

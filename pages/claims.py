@@ -66,7 +66,7 @@ with st.expander("Location and description"):
         with column:
             role_controls.role_picker(analysis, role)
 
-for finding in analysis.findings[:5]:
+for finding in analysis.facts.findings[:5]:
     if finding.serious:
         st.warning(f"**{plain(finding.title)}.** {plain(finding.detail)} {plain(finding.remedy)}")
 
@@ -100,9 +100,9 @@ with columns:
         },
     )
 with checks:
-    if not analysis.findings:
+    if not analysis.facts.findings:
         st.success("Every row and cell was read, and nothing looks amiss.")
-    for finding in analysis.findings:
+    for finding in analysis.facts.findings:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
                 f"**{plain(finding.title)}**  \n{plain(finding.detail)} {plain(finding.remedy)}",

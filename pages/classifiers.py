@@ -18,7 +18,9 @@ job = jobs.ensure("study", analysis, DATA, partial(run_study, analysis, plan), p
 
 def draw(study: StudyResults) -> None:
     done = len(study.pipelines)
-    st.markdown(f"After {done} of {len(plan)} pipelines: " * (done < len(plan)) + study.sentence)
+    st.markdown(
+        (f"After {done} of {len(plan)} pipelines: " if done < len(plan) else "") + study.sentence
+    )
     if job.running:
         study_views.heatmap(study, plan, measure)
 

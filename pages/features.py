@@ -109,8 +109,11 @@ with chart:
     n_training = len(analysis.training.rows)
     n_ranked = min(ranker.max_rows or n_training, len(analysis.training.fitted_rows))
     st.caption(
-        f"Ranked on {f'a sample of {n_ranked:,} of ' * (n_ranked < n_training)}the "
+        f"Ranked on {(f'a sample of {n_ranked:,} of ' if n_ranked < n_training else '')}the "
         f"{n_training:,} training claims."
-        + f" The top {feature_charts.MAX_BARS} are shown."
-        * (len(importances) > feature_charts.MAX_BARS)
+        + (
+            f" The top {feature_charts.MAX_BARS} are shown."
+            if len(importances) > feature_charts.MAX_BARS
+            else ""
+        )
     )

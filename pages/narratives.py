@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.analysis.dependencies import TOPICS
-from engine.text.narratives import find_narratives
+from engine.analysis.narratives import find_narratives
 from pages.narratives_views import narrative_views
 from pages.shared import controls, jobs, role_controls
 

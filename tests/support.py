@@ -1,5 +1,7 @@
 """Data that several test files make."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from engine import read_claims
@@ -10,6 +12,8 @@ from engine.export.results import ADDED_COLUMNS
 from engine.export.scored_claims import export_scored
 from engine.reading.options import ReadOptions
 from engine.reading.reader import read_cells
+from engine.storage.books import book_names, book_of
+from engine.storage.decision_log import decisions_in
 
 
 def skewed(generator, n_rows, n_columns):
@@ -38,6 +42,12 @@ def cells(content, **options):
 def scored(model, content, **options):
     """The columns that `score` adds."""
     claims = model.schema.read(cells(content, **options))
-    result = finish(model.score(model.schema.table(claims)))
+    result = finish(model.score(model.schema.transform(claims)))
     table = export_scored(model, claims, result).table.iloc[:, -len(ADDED_COLUMNS) :]
     return table.assign(risk_score=result.scores.values)
+
+
+def all_decisions():
+    """In the test's workspace, book by book."""
+    chosen = (SimpleNamespace(book=name) for name in book_names())
+    return [decision for each in chosen for decision in decisions_in(book_of(each))]

@@ -43,7 +43,7 @@ def _whole_file(name: str, label: str | None = None) -> Training:
     kept = [
         n
         for n in analysis.offered
-        if n not in analysis.exclusions or analysis.exclusions[n].cause != "identifier"
+        if n not in analysis.facts.exclusions or analysis.facts.exclusions[n].cause != "identifier"
     ]
     return Training(analysis.changed(features=tuple(kept)).dataset, seed=0)
 

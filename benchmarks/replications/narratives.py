@@ -9,7 +9,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from benchmarks.timing import DATA, print_table
 from engine import SDKMeans, read_claims
 from engine.core.progress import finish
-from engine.studies.clusterers.seedings import SEEDING_TITLES, STARTS, compare_seedings
+from engine.text.seedings import SEEDING_TITLES, STARTS, compare_seedings
 from engine.text.topics import Corpus
 
 

@@ -1,34 +1,67 @@
-"""The analysis that pages and commands share: its defaults, and the ways to change it.
+"""The analysis that pages and commands share: its settings, and the stages that follow from them.
 
-An `Analysis` is frozen. It is `Settings`, the `FileFacts` that follow and the `Modelling` on those.
-A changed copy shares a memo with the original, so each stage is computed again only when something
-it depends on has changed.
+An `Analysis` is frozen. A changed copy shares a memo with the original, so each stage is computed
+again only when something it depends on has changed. A stage only hands data to the part that works.
 """
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from engine.analysis.dependencies import CLUSTERS
-from engine.analysis.modelling import MIN_CLAIMS, Modelling
+from engine.analysis.dependencies import CLUSTERS, DATA, ROLES, SPACE, TEXTS, TOPICS
+from engine.analysis.memo import stage
+from engine.claims.facts import ClaimFacts
+from engine.claims.labels import UNINVESTIGATED, Outcome
 from engine.claims.roles import Roles, carry_over_roles, propose_roles
 from engine.clustering.bpw_kmeans import bpw_weights
+from engine.clustering.methods import BPW
+from engine.clustering.sdk_means import SDKMeans
+from engine.core.arrays import Array
+from engine.core.errors import InputError
+from engine.core.progress import Step
 from engine.core.wording import counted
-from engine.features.catalogue import Feature
+from engine.features.catalogue import Feature, excluded_features, offered_features
+from engine.features.dataset import Dataset
 from engine.features.encodings import encodings_for
 from engine.features.rankings import rankings_for
-from engine.features.space import Preparation, Weighting
+from engine.features.schema import Schema
+from engine.features.space import PLAIN_KMEANS, FeatureSpace, Preparation, Weighting
+from engine.features.training import Training
 from engine.geo.areas import MapSettings
 from engine.reading.claims import Claims
-from engine.scoring.cluster_model import ClusterSettings
+from engine.scoring.cluster_model import ClusterModel, ClusterSettings
+from engine.scoring.descriptions import describe_clusters
+from engine.scoring.flags import FlagRule, Flags, flag_by_fraud_rate, flag_unusual
+from engine.scoring.risk import score_risk
+from engine.scoring.scores import Scores
+from engine.scoring.unusual import Gaps, gaps_from_norm, score_unusual
+from engine.scoring.workload import ReviewSettings
+from engine.text.topics import Corpus, TopicModel
+
+MAX_CLUSTERS = 32
+MIN_CLAIMS = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Analysis(Modelling):
+class Analysis:
+    claims: Claims
+    roles: Roles
+    features: tuple[str, ...] = ()
+    pools_rare_values: bool = True  # where there is a label
+    preparation: Preparation = Preparation("z-score", "file")
+    clustering: ClusterSettings = ClusterSettings(2, PLAIN_KMEANS)
+    flag_rule: FlagRule = FlagRule()
+    map_settings: MapSettings = MapSettings()
+    review: ReviewSettings = ReviewSettings()
+    n_topics: int | None = None  # None lets the Davies-Bouldin index choose
+    seed: int = 0
+    book: str | None = None  # of the decisions; None is the one that the file belongs to
     new_claims: Claims | None = None  # for the Review page to score; as written, not yet read
+    memo: dict[object, tuple[Any, Any]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def start(cls, claims: Claims, roles: Roles | None = None, seed: int = 0) -> Analysis:
@@ -156,3 +189,187 @@ class Analysis(Modelling):
         """Equal for the same file, read the same way, with the same settings."""
         parts = (self.claims.sha256, self.claims.options, self.key(CLUSTERS)[1:], self.flag_rule)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+    def key(self, depends_on: tuple[str, ...]) -> Any:
+        """A value that changes exactly when one of these does."""
+        return attrgetter(*depends_on)(self)
+
+    @stage(*ROLES)
+    def facts(self) -> ClaimFacts:
+        return ClaimFacts(self.claims, self.roles)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.facts.outcome
+
+    @property
+    def n_classes(self) -> int:
+        return 0 if self.outcome is None else len(self.outcome.classes)
+
+    @stage(*ROLES)
+    def offered(self) -> dict[str, Feature]:
+        return offered_features(self.claims, self.roles)
+
+    @stage(*ROLES)
+    def left_out(self) -> dict[str, str]:
+        """The offered features that the default leaves out, with the reasons."""
+        return excluded_features(self.offered, self.facts.exclusions)
+
+    @stage(*ROLES)
+    def topic_feature(self) -> str | None:
+        return next((name for name, f in self.offered.items() if f.part == "topic"), None)
+
+    @property
+    def topics_in_use(self) -> int | None:
+        """The number of topics matters to the clusters only while the topic is a feature."""
+        return self.n_topics if self.n_topics and self.topic_feature in self.features else None
+
+    @property
+    def in_use(self) -> dict[str, Feature]:
+        return {
+            name: replace(feature, topics=self.topics) if feature.part == "topic" else feature
+            for name, feature in self.offered.items()
+            if name in self.features
+        }
+
+    @stage(*TEXTS)
+    def corpus(self) -> Corpus:
+        return Corpus.of(self.claims[str(self.roles.text)])
+
+    @stage(*TEXTS)
+    def topic_search(self) -> SDKMeans:
+        return self.corpus.search(self.seed)
+
+    @stage(*TOPICS)
+    def topics(self) -> TopicModel:
+        return self.corpus.topics(self.n_topics or len(self.topic_search.seeds_), self.seed)
+
+    @property
+    def n_features(self) -> int:
+        return self.preparation.kept(len(self.features))
+
+    @property
+    def kept_features(self) -> list[str]:
+        """Those that are left once only the top of the ranking is kept, in file order."""
+        if self.n_features == len(self.features):
+            return list(self.features)
+        return [name for name in self.features if name in self.space.encoders]
+
+    @property
+    def cluster_count(self) -> int:
+        """k, or as many as another method has found."""
+        return (
+            self.clustering.n_clusters if self.clustering.method == BPW else self.model.n_clusters
+        )
+
+    @property
+    def max_clusters(self) -> int:
+        n_rows = len(self.claims) if self.outcome is None else self.outcome.counts.sum()
+        return int(np.clip(n_rows // 4, 2, max(MAX_CLUSTERS, self.n_classes)))
+
+    @stage(*DATA)
+    def schema(self) -> Schema:
+        is_pooled = self.pools_rare_values and self.outcome is not None
+        return Schema.fit(self.claims, self.in_use, is_pooled)
+
+    @stage(*DATA)
+    def dataset(self) -> Dataset:
+        classes = np.full(len(self.claims), UNINVESTIGATED)
+        if self.outcome is not None:
+            classes = self.outcome.require_enough().codes
+        if len(self.claims) < MIN_CLAIMS:
+            raise InputError(f"The file has too few claims to cluster: give {MIN_CLAIMS} or more.")
+        if not self.features:
+            raise InputError(
+                "There is no feature to cluster on: choose one, or add columns that are neither "
+                "identifiers, free text nor constant."
+            )
+        table = self.schema.transform(self.claims)
+        return Dataset(table, classes, self.n_classes, self.facts.groups.groups)
+
+    @stage(*DATA)
+    def held_out(self) -> Array:
+        """A mask of the 30% of labelled claims that no fitting or tuning on a page ever sees."""
+        if self.outcome is None:
+            return np.zeros(len(self.dataset), bool)
+        return self.dataset.splits(1, self.seed)[0][1]
+
+    @stage(*DATA)
+    def training(self) -> Training:
+        return Training(self.dataset.take(self.dataset.usable & ~self.held_out), self.seed)
+
+    @stage(*SPACE)
+    def space(self) -> FeatureSpace:
+        return FeatureSpace.fit(self.training, self.preparation)
+
+    @stage(*CLUSTERS)
+    def model(self) -> ClusterModel:
+        return ClusterModel.fit(self.space, self.clustering)
+
+    @stage(*CLUSTERS)
+    def clusters(self) -> Array:
+        """Each claim's cluster, from 0."""
+        return self.model.assign(self.dataset.table)
+
+    @stage(*CLUSTERS)
+    def _gaps(self) -> Gaps:
+        return gaps_from_norm(self.model, self.dataset.table)
+
+    @stage(*CLUSTERS)
+    def cluster_keys(self) -> dict[int, str]:
+        """By number from 1: a key that is the same wherever the same claims make up a cluster."""
+        return {
+            cluster + 1: hashlib.sha256(np.packbits(self.clusters == cluster)).hexdigest()[:16]
+            for cluster in range(self.model.n_clusters)
+        }
+
+    @property
+    def flags_by_hand(self) -> dict[int, bool]:
+        """By number from 1, of the clusters as they are now. Other choices wait for theirs."""
+        if not (choices := dict(self.flag_rule.overrides)):
+            return {}
+        return {n: choices[key] for n, key in self.cluster_keys.items() if key in choices}
+
+    @property
+    def mapped_clusters(self) -> list[int]:
+        """The numbers of those that the map is narrowed to."""
+        if not (chosen := self.map_settings.clusters):
+            return []
+        return [number for number, key in self.cluster_keys.items() if key in chosen]
+
+    @stage(*CLUSTERS, "flag_rule")
+    def flags(self) -> Flags:
+        if self.outcome is None:
+            return flag_unusual(
+                self.clusters, self._gaps.distances, self.flag_rule, self.flags_by_hand
+            )
+        held_out_frauds = np.where(self.held_out, self.facts.is_fraud, UNINVESTIGATED)
+        return flag_by_fraud_rate(
+            self.clusters,
+            held_out_frauds,
+            self.facts.groups.verdicts,
+            self.flag_rule,
+            self.flags_by_hand,
+        )
+
+    @stage(*CLUSTERS)
+    def descriptions(self) -> list[str]:
+        table = self.dataset.table[list(self.space.encoders)]
+        texts = describe_clusters(table, self.clusters, self.model.n_clusters)
+        return [f"Noise. {text}" if n == self.model.noise else text for n, text in enumerate(texts)]
+
+    def score_claims(self) -> Iterator[Step[Scores]]:
+        if self.outcome is None:
+            yield Step(
+                1.0, score_unusual(self.dataset.table[list(self.space.encoders)], self._gaps)
+            )
+        else:
+            yield from score_risk(
+                self.dataset,
+                self.facts.is_fraud,
+                self.preparation,
+                self.clustering,
+                self.seed,
+                noun=self.outcome.noun,
+                citable=self.kept_features,
+            )

@@ -8,15 +8,17 @@ import pandas as pd
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.dependencies import CLUSTERS, DATA, ROLES
+from engine.analysis.maps import areas_of, placement_of
 from engine.analysis.memo import stage
+from engine.claims.facts import ClaimFacts
+from engine.claims.hints import suggests
 from engine.core.arrays import Array
 from engine.core.errors import InputError
 from engine.core.progress import Step
 from engine.features.dataset import Dataset
 from engine.features.space import Preparation, Weighting
 from engine.geo.rates import rate_table
-from engine.reading.kinds import FEW_VALUES
-from engine.reading.names import suggests
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 from engine.scoring.cluster_model import ClusterSettings
 from engine.studies.groups.protocol import Protocol, run_protocol
@@ -32,14 +34,14 @@ class Grouping:
     by_label: bool = False  # the BPW paper's protocol
 
 
-def amount_columns(analysis: Analysis) -> list[str]:
+def amount_columns(facts: ClaimFacts) -> list[str]:
     """The columns worth averaging, which leaves out any that give the outcome away."""
-    roles = analysis.roles
+    roles = facts.roles
     return [
         name
-        for name, column in analysis.claims.columns.items()
+        for name, column in facts.claims.columns.items()
         if column.kind == Kind.NUMBER
-        and name not in (roles.latitude, roles.longitude, *analysis.exclusions)
+        and name not in (roles.latitude, roles.longitude, *facts.exclusions)
     ]
 
 
@@ -55,11 +57,15 @@ def grouping_columns(analysis: Analysis) -> list[str]:
 
 def default_grouping(analysis: Analysis) -> Grouping:
     varied = [
-        name for name in amount_columns(analysis) if analysis.claims[name].distinct > FEW_VALUES
+        name
+        for name in amount_columns(analysis.facts)
+        if analysis.claims[name].distinct > FEW_VALUES
     ]
     claimed = [name for name in varied if suggests(name, "claimed")]
     amounts = claimed if len(claimed) > 1 else [name for name in varied if suggests(name, "amount")]
-    has_places = analysis.roles.city or analysis.roles.state or analysis.placement.counts[:-1].any()
+    has_places = (
+        analysis.roles.city or analysis.roles.state or placement_of(analysis).counts[:-1].any()
+    )
     column = None if has_places else next(iter(grouping_columns(analysis)), None)
     return Grouping(column, tuple(amounts[-_MAX_DEFAULT_AMOUNTS:]))
 
@@ -107,9 +113,9 @@ class GroupAnalysis(Analysis):
         if columns:
             city, state = (pd.Series(column).astype("str") for column in columns)
             return pd.Categorical((city + ", " + state).fillna(state).fillna(city))
-        areas = self.areas.table
+        areas = areas_of(self).table
         return pd.Categorical.from_codes(
-            self.areas.of_claims, areas["area"] + " (" + areas["code"] + ")"
+            areas_of(self).of_claims, areas["area"] + " (" + areas["code"] + ")"
         )
 
     @stage(*ROLES)
@@ -144,7 +150,7 @@ class GroupAnalysis(Analysis):
             table.take(self.groups.codes[rows]),
             classes,
             self.n_classes,
-            self.claim_groups.groups[rows],
+            self.facts.groups.groups[rows],
         )
 
     @stage(*CLUSTERS)
@@ -153,14 +159,17 @@ class GroupAnalysis(Analysis):
         table = self.group_table.round(2).rename_axis("group").reset_index()
         table.insert(1, "cluster", self.model.predict(self.space.transform(self.group_table)) + 1)
         if self.outcome is not None and self.outcome.positive is not None:
-            base_rate = float(self.is_fraud[self.is_fraud >= 0].mean())
-            rates = rate_table(self.groups.codes, len(table), self.is_fraud, base_rate)
+            base_rate = float(self.facts.is_fraud[self.facts.is_fraud >= 0].mean())
+            rates = rate_table(self.groups.codes, len(table), self.facts.is_fraud, base_rate)
             table = table.join(rates[["investigated", "frauds", "rate"]])
         return table.sort_values(["cluster", "frequency"], ascending=[True, False])
 
     def protocol(self) -> Iterator[Step[Protocol]]:
-        positions = {"latitude": self.placement.latitudes, "longitude": self.placement.longitudes}
+        positions = {
+            "latitude": placement_of(self).latitudes,
+            "longitude": placement_of(self).longitudes,
+        }
         locations: Array = self.groups.codes
         return run_protocol(
-            locations, self.is_fraud, self._amounts().assign(**positions), self.seed
+            locations, self.facts.is_fraud, self._amounts().assign(**positions), self.seed
         )

@@ -19,7 +19,7 @@ from engine.studies.classifiers.triage import Triage
 
 @stage(*DATA)
 def experiment_of(analysis: Analysis) -> Experiment:
-    claims = replace(analysis.dataset, classes=analysis.is_fraud, n_classes=2)
+    claims = replace(analysis.dataset, classes=analysis.facts.is_fraud, n_classes=2)
     return Experiment.on(claims, analysis.held_out, analysis.seed)
 
 

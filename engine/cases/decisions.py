@@ -1,25 +1,22 @@
 """What the analyst decided about a claim, and finding that claim again in a file."""
 
-import re
-import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.reading.cells import folded, is_missing, matches
+from engine.claims.facts import ClaimFacts
+from engine.claims.identity import Identities
 from engine.reading.claims import Claims
-from engine.reading.column import Column, code_keys
-from engine.reading.names import suggests
-from engine.reading.numbers import ROUNDED_ID, plain_numbers
+from engine.reading.column import Column
+from engine.reading.conform import ColumnFormat, conform
 from engine.reading.options import Kind
 
-_MIN_AGREEMENT = 0.85
+type Histories = dict[int, list[Decision]]  # by row, oldest first
 
 
 class Status(StrEnum):
@@ -28,8 +25,9 @@ class Status(StrEnum):
     IN_PROGRESS = "in progress"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Decision:
+    key: str  # shared by the decisions that were made knowing each other
     status: Status
     note: str
     made_at: str  # ISO, in UTC
@@ -40,115 +38,51 @@ class Decision:
     label: str  # the column that it gives a value to
     is_id_reused: bool  # whether another file may give the id to another claim
     cells: dict[str, str]  # so that it can be learned from without its file
-
-    @property
-    def key(self) -> str:
-        return self.row_key if self.is_id_reused else self.id_key or self.row_key
+    number: int = 0  # rising as decisions are stored
 
     def revised(self, status: Status, note: str) -> Decision:
         """A later decision on the same claim."""
-        return replace(self, status=status, note=note, made_at=_now())
+        return replace(self, status=status, note=note, made_at=_now(), number=0)
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def checksum(decisions: Sequence[Decision]) -> int:
-    """It changes when a decision is added or deleted."""
-    return zlib.crc32("".join(f"{d.key}{d.status}{d.made_at}" for d in decisions).encode())
+def local_time(iso: str) -> str:
+    return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"
 
 
-@dataclass(frozen=True, eq=False)
-class ClaimKeys:
-    """What names each claim of a file."""
-
-    claims: Claims
-    claim_id: str | None
-
-    @cached_property
-    def ids(self) -> pd.Series:
-        """The ids that name one claim each, by row. A row entered twice is one claim."""
-        if self.claim_id is None or self.claim_id not in self.claims:
-            return pd.Series([], dtype="str")
-        written = self.claims[self.claim_id].written
-        ids = pd.Series(code_keys(written), dtype="str")[
-            ~is_missing(folded(written)) & ~matches(written, ROUNDED_ID)
-        ]
-        repeated = ids[ids.duplicated(keep=False)]
-        different = repeated[~self.claims.cells(repeated.index.to_numpy()).duplicated()]
-        return ids[~ids.isin(different[different.duplicated()])]
-
-    @cached_property
-    def are_ids_reused(self) -> bool:
-        """A policy has other claims, and row numbers start again in every file."""
-        if self.ids.empty or suggests(str(self.claim_id), "holder id"):
-            return True
-        numbers = plain_numbers(pa.array(self.ids))
-        return numbers is not None and bool(numbers.max() <= 2 * len(self.claims))
-
-    @property
-    def _id_prefix(self) -> str:
-        return re.sub(r"[\W_]", "", str(self.claim_id).casefold()) + ":"
-
-    @property
-    def _row_prefix(self) -> str:
-        return f"{self.claims.sha256}:{''.join(self.claims.sheets[:1])}:"
-
-    def title(self, row: int) -> str:
-        line = f"Line {self.claims.lines[row]}"
-        if self.claim_id is None or self.claim_id not in self.claims:
-            return line
-        return str(self.claims[self.claim_id].written[row]).strip() or line
-
-    def decide(self, row: int, status: Status, note: str, label: str, read: list[str]) -> Decision:
-        """`read` are the columns whose values are known, and not merely their spelling."""
-        return Decision(
-            status,
-            note,
-            _now(),
-            self._id_prefix + self.ids[row] if row in self.ids.index else None,
-            f"{self._row_prefix}{self.claims.lines[row]}",
-            self.title(row),
-            self.claims.name,
-            label,
-            self.are_ids_reused,
-            {name: _unmistakable(self.claims[name], row) for name in read},
-        )
-
-    def histories(self, decisions: Sequence[Decision]) -> dict[int, list[Decision]]:
-        """By row, for the claims of this file that have any. Oldest first."""
-        by_id: dict[str | None, list[int]] = {}
-        if wanted := [d.id_key.removeprefix(self._id_prefix) for d in decisions if d.id_key]:
-            for row, value in self.ids[self.ids.isin(wanted)].items():
-                by_id.setdefault(f"{self._id_prefix}{value}", []).append(row)
-        lines, histories = self.claims.lines, dict[int, list[Decision]]()
-        for decision in decisions:
-            rows = {row for row in by_id.get(decision.id_key, []) if self._could_be(row, decision)}
-            if decision.row_key.startswith(self._row_prefix):
-                line = int(decision.row_key.rpartition(":")[2])
-                place = min(int(np.searchsorted(lines, line)), len(lines) - 1)
-                rows |= {place} if lines[place] == line else set()
-            for row in rows:
-                histories.setdefault(row, []).append(decision)
-        return histories
-
-    def _could_be(self, row: int, decision: Decision) -> bool:
-        """Where an id may be another claim's, every date and nearly every other cell must agree."""
-        if not (decision.is_id_reused or self.are_ids_reused):
-            return True
-        agreements = []
-        for name, cell in decision.cells.items():
-            if cell and name in self.claims and name != decision.label:
-                column = self.claims[name]
-                agreements.append(_same(cell, _unmistakable(column, row)))
-                if column.kind == Kind.DATE and not agreements[-1]:
-                    return False
-        return sum(agreements) >= _MIN_AGREEMENT * len(agreements)
+def claim_title(facts: ClaimFacts, row: int) -> str:
+    claims, claim_id = facts.claims, facts.roles.claim_id
+    is_named = claim_id is not None and claim_id in claims
+    written = str(claims[str(claim_id)].written[row]).strip() if is_named else ""
+    return written or f"Line {claims.lines[row]}"
 
 
-def _same(cell: str, other: str) -> bool:
-    return cell.strip().lstrip("0").casefold() == other.strip().lstrip("0").casefold()
+def decide(
+    facts: ClaimFacts, row: int, status: Status, note: str, read: Collection[str]
+) -> Decision:
+    """`read` are the columns whose values are known, and not merely their spelling."""
+    claims, identities = facts.claims, facts.identities
+    id_key, row_key = identities.ids.get(row), f"{_file_key(claims)}:{claims.lines[row]}"
+    return Decision(
+        key=id_key if id_key and identities.are_lasting else row_key,
+        status=status,
+        note=note,
+        made_at=_now(),
+        id_key=id_key,
+        row_key=row_key,
+        claim=claim_title(facts, row),
+        file=claims.name,
+        label=str(facts.roles.label),
+        is_id_reused=not identities.are_lasting,
+        cells={name: _unmistakable(claims[name], row) for name in read},
+    )
+
+
+def _file_key(claims: Claims) -> str:
+    return f"{claims.sha256}:{''.join(claims.sheets[:1])}"
 
 
 def _unmistakable(column: Column, row: int) -> str:
@@ -159,13 +93,57 @@ def _unmistakable(column: Column, row: int) -> str:
     return "" if pd.isna(value) else str(value).removesuffix(".0")
 
 
+def find_histories(facts: ClaimFacts, decisions: Sequence[Decision]) -> Histories:
+    """For the claims of a file that have any."""
+    pairs = set[tuple[int, int]]()
+    alike: dict[object, list[int]] = {}
+    lines, file_key = facts.claims.lines, _file_key(facts.claims)
+    for place, decision in enumerate(decisions):
+        alike.setdefault((decision.is_id_reused, *decision.cells), []).append(place)
+        file, _, line = decision.row_key.rpartition(":")
+        if file == file_key:
+            row = int(np.searchsorted(lines[:-1], int(line)))
+            if lines[row] == int(line):
+                pairs.add((row, place))
+    for places in alike.values():
+        decided = identities_of([decisions[place] for place in places], facts)
+        found = facts.identities.same_claims(decided).to_numpy().tolist()
+        pairs.update((row, places[other]) for row, other in found)
+    histories: Histories = {}
+    for row, place in sorted(pairs):
+        histories.setdefault(row, []).append(decisions[place])
+    return histories
+
+
+def latest_of_each_claim(decisions: Sequence[Decision], like: ClaimFacts) -> list[Decision]:
+    """Also where a claim was decided in two files, under two keys."""
+    by_key = {decision.key: (place, decision) for place, decision in enumerate(decisions)}
+    latest = [decision for _, decision in sorted(by_key.values(), key=lambda pair: pair[0])]
+    if not latest:
+        return []
+    decided = identities_of(latest, like)
+    overruled = set(decided.same_claims(decided, among=like.claims).query("row < other")["row"])
+    return [decision for place, decision in enumerate(latest) if place not in overruled]
+
+
+def identities_of(decisions: Sequence[Decision], like: ClaimFacts) -> Identities:
+    """Of the decided claims, in the columns of another file that they all have."""
+    known = set.intersection(
+        *(set(map(str.casefold, names)) for names in {tuple(d.cells) for d in decisions})
+    )
+    names = [column.name for column in like.identities.columns if column.name.casefold() in known]
+    forms = [ColumnFormat.of(like.claims, name) for name in names]
+    claims = conform(as_claims(decisions, names), [], forms, every_column=True)
+    ids = pd.Series([decision.id_key for decision in decisions], dtype="str").dropna()
+    return Identities(claims, ids, not any(d.is_id_reused for d in decisions), frozenset())
+
+
 def as_claims(decisions: Sequence[Decision], names: Sequence[str]) -> Claims:
     """The decided claims' cells in some columns, which each must have, yet to be read."""
     rows = [{name.casefold(): cell for name, cell in d.cells.items()} for d in decisions]
     written = {
-        name: pa.chunked_array([[row[name.casefold()] for row in rows]], pa.string())
-        for name in names
+        name: pa.chunked_array([[row[key] for row in rows]], pa.string())
+        for name, key in zip(names, map(str.casefold, names), strict=True)
     }
     columns = {name: Column.unread(name, cells) for name, cells in written.items()}
-    lines = np.arange(len(rows))
-    return Claims("decisions", columns, lines, machine_numbers=frozenset(names))
+    return Claims("decisions", columns, np.arange(len(rows)), machine_numbers=frozenset(names))

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import ClaimKeys, Decision, Status, as_claims
+from engine.cases.decisions import Decision, Status, as_claims, find_histories, latest_of_each_claim
 from engine.core.arrays import Array
 from engine.core.errors import InputError
 from engine.features.dataset import Dataset
-from engine.features.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +28,24 @@ def history_of(analysis: Analysis, decisions: Sequence[Decision]) -> History:
     """The file's own label stands where it has one; a claim's latest decision fills a blank."""
     label, dataset = str(analysis.roles.label).casefold(), analysis.dataset
     decisions = [decision for decision in decisions if decision.label.casefold() == label]
-    by_row = ClaimKeys(analysis.claims, analysis.roles.claim_id).histories(decisions)
+    by_row = find_histories(analysis.facts, decisions)
     own = {row: made[-1] for row, made in by_row.items() if made[-1].status != Status.IN_PROGRESS}
     placed = {decision.key for made in by_row.values() for decision in made}
-    schema = Schema.of(analysis.claims, analysis.in_use, dataset.table)
+    schema = analysis.schema
     names = [form.name for form in schema.needed]
-    elsewhere = [
-        decision
-        for key, decision in {decision.key: decision for decision in decisions}.items()
-        if key not in placed and decision.status != Status.IN_PROGRESS
-    ]
+    elsewhere = latest_of_each_claim([d for d in decisions if d.key not in placed], analysis.facts)
+    elsewhere = [decision for decision in elsewhere if decision.status != Status.IN_PROGRESS]
     needed = {name.casefold() for name in names}
     others = [d for d in elsewhere if needed <= {name.casefold() for name in d.cells}]
     table, groups = dataset.table, dataset.groups
     try:
         if others:
-            table = _joined(table, schema.table(schema.read(as_claims(others, names))))
-            groups = _with_twins(groups, table)
+            table = _joined(table, schema.transform(schema.read(as_claims(others, names))))
+            groups = np.r_[groups, groups.max() + 1 + np.arange(len(others))]
     except InputError:  # their columns have these names, but hold something else
         others = []
     blanks = np.full(len(others), -1)
-    is_fraud, classes = np.r_[analysis.is_fraud, blanks], np.r_[dataset.classes, blanks]
+    is_fraud, classes = np.r_[analysis.facts.is_fraud, blanks], np.r_[dataset.classes, blanks]
     decided = own | dict(enumerate(others, len(dataset)))
     assert analysis.outcome is not None
     positive = analysis.outcome.positive
@@ -75,13 +71,6 @@ def history_of(analysis: Analysis, decisions: Sequence[Decision]) -> History:
         [decision.key for decision in decided.values()],
         " ".join(note for note, count in notes.items() if count),
     )
-
-
-def _with_twins(groups: Array, table: pd.DataFrame) -> Array:
-    """A group for each further row: that of an equal row, which may be its twin, or its own."""
-    _, first, equal = np.unique(pd.util.hash_pandas_object(table, index=False), True, True)
-    own = np.r_[groups, groups.max() + 1 + np.arange(len(table) - len(groups))]
-    return np.r_[groups, own[first[equal[len(groups) :]]]]
 
 
 def _joined(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

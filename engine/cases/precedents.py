@@ -16,7 +16,7 @@ _PRECEDENTS = 5
 @stage(*CLUSTERS)
 def _investigated(analysis: Analysis) -> tuple[Array, Array, Neighbours]:
     """Their rows, the columns' scale under the clusters' weights, and their index."""
-    rows = np.flatnonzero(analysis.is_fraud >= 0)
+    rows = np.flatnonzero(analysis.facts.is_fraud >= 0)
     scale = np.sqrt(analysis.space.column_weights(analysis.clustering.weighting), dtype=np.float32)
     matrix = analysis.space.transform(analysis.dataset.table.take(rows))
     matrix *= scale

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from engine.claims.exclusions import Exclusion
-from engine.claims.identity import LARGEST_GROUP_SHARE, ClaimGroups
+from engine.claims.groups import LARGEST_GROUP_SHARE, ClaimGroups
+from engine.claims.hints import suggests
 from engine.claims.labels import Outcome
 from engine.core.arrays import Array
 from engine.core.wording import counted, listed
@@ -15,7 +16,6 @@ from engine.reading.cells import folded
 from engine.reading.claims import Claims
 from engine.reading.column import Column
 from engine.reading.date_codes import DATE_CODES
-from engine.reading.names import suggests
 from engine.reading.numbers import units_of
 from engine.reading.options import Kind
 

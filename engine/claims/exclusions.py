@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engine.claims.hints import suggests
 from engine.claims.labels import Outcome
 from engine.claims.leaks import find_leaks
 from engine.claims.personal import personal_detail
 from engine.claims.roles import Roles, propose_label
 from engine.reading.claims import Claims
 from engine.reading.column import Column
-from engine.reading.kinds import FEW_VALUES
-from engine.reading.names import suggests
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 
 _PROTECTED = ("sex", "marital status", "race", "religion", "nationality")

@@ -1,155 +1,162 @@
-"""Splitting claims so that no claim is tested by a model that saw its twin."""
+"""When two rows are the same claim, in one file or in two.
 
-from collections.abc import Callable
+They are if they have the same lasting id. An id that is used again, such as a row's number or a
+policy's, needs the same dates and nearly all the same other values. With no id to go by, every
+value must be the same, and the values must be too many to agree by chance.
+"""
+
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import pyarrow as pa
 
-from engine.claims.label_owners import disagreements, find_label_owners
-from engine.claims.labels import Outcome
+from engine.claims.hints import suggests
 from engine.core.arrays import Array
-from engine.core.threads import run_all
-from engine.reading.cells import MISSING_VALUES
+from engine.reading.cells import folded, is_missing, matches
 from engine.reading.claims import Claims
-from engine.reading.column import Column
-from engine.reading.names import suggests
+from engine.reading.column import Column, code_keys
+from engine.reading.numbers import ROUNDED_ID, plain_numbers
 from engine.reading.options import Kind
-from engine.stats.folds import sample_rows
 
-_SAMPLE, _OWNER_SAMPLE = 20_000, 50_000
-_COLUMNS_PER_LOOK = 6
-LARGEST_GROUP_SHARE, _MAX_ROWS_PER_CLAIM = 0.05, 20
-
-
-@dataclass(frozen=True, eq=False)
-class ClaimGroups:
-    """Rows that are the same claim, or too closely tied to test on each other."""
-
-    groups: Array  # a number per row, shared by those that stay on one side of a split
-    verdicts: Array  # a number per row, shared by those whose labels are one piece of evidence
-    claim_numbers: Array  # a number per row, shared by those with one claim id
-    duplicates: Array  # rows that repeat an earlier row, identifiers and label aside
-    repeated_ids: Array  # rows that repeat an earlier row's claim id
-    label_owners: list[str]  # the columns that the label belongs to, if not to the claim
-    is_id_too_common: bool  # whether the claim id was ignored, as it names no single claim
+_MIN_AGREEMENT, _MIN_COMPARED = 0.85, 2
+_MAX_CHANCE_MATCHES = 0.01  # per row
+_COMPARED_KINDS = (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)
+_SAMPLE = 20_000
 
 
-def group_claims(claims: Claims, claim_id: str | None, outcome: Outcome | None) -> ClaimGroups:
-    rows, label = np.arange(len(claims)), outcome and outcome.column
-    content = [c for c in claims.columns.values() if c.kind != Kind.IDENTIFIER and c.name != label]
-    if _rows_agree_by_chance(content, len(claims)):
-        # Then only an identifier can show that two equal rows are one claim.
-        content = [column for column in claims.columns.values() if column.name != label]
-    # Rows of one policy or customer resemble each other too, whichever column is the claim id.
-    holders = [
-        column
-        for name, column in claims.columns.items()
-        if name != claim_id and column.kind == Kind.IDENTIFIER and suggests(name, "owned id")
-    ]
-    searches: list[Callable[[], Array]] = [
-        lambda: rows if _rows_agree_by_chance(content, len(claims)) else _first_equal(content),
-        lambda: rows if claim_id is None else first_with_id(claims[claim_id]),
-        *(partial(first_with_id, column) for column in holders),
-    ]
-    same_content, same_id, *same_holders = run_all(lambda search: search(), searches)
-    if is_id_too_common := int(np.bincount(same_id).max()) > _largest_group(len(rows)):
-        same_id = rows
-    verdicts = groups = _joined(same_content, same_id)
-    owners: list[str] = []
-    if outcome is not None:
-        if not _share_their_label(same_id, outcome.codes):
-            verdicts = _joined(same_content, rows)
-        owners = _label_owners(claims, outcome, verdicts)
-    for same_holder in same_holders:
-        wider = _joined(_first_with(groups), same_holder)
-        if np.bincount(wider).max() <= LARGEST_GROUP_SHARE * len(rows):
-            groups = wider
-    if owners:
-        # Patients go from one provider to another, and would tie them all into one group.
-        same_owner = first_with_id(claims[owners[0]])
-        verdicts = groups = _joined(_first_with(verdicts), same_owner)
-    duplicates, repeated_ids = (np.flatnonzero(first != rows) for first in (same_content, same_id))
-    return ClaimGroups(
-        groups, verdicts, same_id, duplicates, repeated_ids, owners, is_id_too_common
-    )
+def claim_ids(column: Column) -> pd.Series:
+    """As a person would match them: 00123, 123 and 123.0 are one. Missing where there is none."""
+    keys = folded(column.written)
+    is_none = is_missing(keys)
+    if matches(keys, r"^0|[\s.,+ß]").any():
+        keys, is_none = code_keys(keys), is_none | matches(column.written, ROUNDED_ID)
+    return pd.Series(keys, dtype="str").mask(is_none)
 
 
-def _largest_group(n_rows: int) -> float:
-    return max(LARGEST_GROUP_SHARE * n_rows, _MAX_ROWS_PER_CLAIM)
-
-
-def _share_their_label(first: Array, classes: Array) -> bool:
-    """Whether rows with one id agree as a claim's lines do, and not as an agent's claims do."""
-    if (first == np.arange(len(first))).all():
-        return True
-    seen, by_chance = disagreements(first[classes >= 0], classes[classes >= 0])
-    return seen <= by_chance / 2
-
-
-def _label_owners(claims: Claims, outcome: Outcome, verdicts: Array) -> list[str]:
-    is_first = _first_with(verdicts) == np.arange(len(claims))
-    rows = np.flatnonzero(is_first & (outcome.codes >= 0))
-    # A mask, because taking rows by number would first copy each column of texts whole.
-    sample = np.zeros(len(claims), bool)
-    sample[rows[sample_rows(outcome.codes[rows], _OWNER_SAMPLE, seed=0)]] = True
-    return find_label_owners(claims, outcome.column, outcome.codes, sample)
-
-
-def first_with_id(column: Column) -> Array:
-    """For each row, the first row with its id. A blank is no id."""
-    ids = column.values.astype("str").str.lower()
-    first = _first_with(pd.factorize(ids, use_na_sentinel=False)[0])
-    return np.where(ids.isna() | ids.isin(MISSING_VALUES), np.arange(len(ids)), first)
-
-
-def _joined(first: Array, second: Array) -> Array:
-    """Group numbers, when each row belongs with its row in `first` and its row in `second`."""
-    rows = np.arange(len(first))
-    starts, ends = np.r_[rows, rows], np.r_[first, second]
-    if not (is_link := starts != ends).any():
-        return rows
-    pairs = starts[is_link], ends[is_link]
-    links = coo_array((np.ones(len(pairs[0]), bool), pairs), shape=(len(rows), len(rows)))
-    return np.asarray(connected_components(links, directed=False)[1])
-
-
-def _rows_agree_by_chance(columns: list[Column], n_rows: int) -> bool:
-    """With only a few coarse columns, equal rows are different claims."""
-    matches_per_row = float(n_rows)
+def agree_by_chance(columns: list[Column], n_rows: int, per_row: float) -> bool:
+    """With only a few coarse columns, a row has `per_row` or more equals that are other claims."""
+    expected = float(n_rows)
     for column in columns:
         shares = column.values.iloc[:: 1 + n_rows // _SAMPLE].value_counts(True, dropna=False)
-        if (matches_per_row := matches_per_row * float((shares**2).sum())) < 2:
+        if (expected := expected * float((shares**2).sum())) < per_row:
             return False
     return True
 
 
-def _first_equal(columns: list[Column]) -> Array:
-    """Numbers go first: a few tell most rows apart, and only the rest need the costly columns."""
-    first = np.arange(len(columns[0].values))
-    is_open, hashes = np.ones(len(first), bool), np.zeros(len(first), np.uint64)
-    ordered = sorted(
-        columns, key=lambda column: (column.kind != Kind.NUMBER, column.values.dtype == "str")
+def value_hashes(column: Column) -> Array:
+    """Equal for equal values in any two files, however they were written. 0 where missing."""
+    values = column.values
+    if values.dtype == "category":
+        keys = pd.Series(code_keys(pa.array(values.cat.categories, pa.string())), dtype="str")
+        return np.asarray(np.append(_hashes(keys), np.uint64(0))[values.array.codes])
+    if column.kind == Kind.IDENTIFIER:
+        values = claim_ids(column)
+    return np.where(values.isna(), np.uint64(0), _hashes(values) | np.uint64(1))
+
+
+def row_hashes(columns: list[Column]) -> Array:
+    combined = np.zeros(len(columns[0].values), np.uint64)
+    for column in columns:
+        combined = combined * np.uint64(1_000_003) ^ value_hashes(column)
+    return combined
+
+
+def _hashes(values: pd.Series) -> Array:
+    return np.asarray(pd.util.hash_pandas_object(values, index=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Identities:
+    """What tells each claim of a table from every other."""
+
+    claims: Claims
+    ids: pd.Series  # by row, for those whose id names one claim; with the column's name in front
+    are_lasting: bool  # whether no other file gives these ids to other claims
+    ignored: frozenset[str]  # the label, which comes later, and the id itself
+
+    @classmethod
+    def of(cls, claims: Claims, claim_id: str | None, label: str | None) -> Identities:
+        ignored = frozenset(
+            claims[name].name for name in (claim_id, label) if name and name in claims
+        )
+        if claim_id is None or claim_id not in claims:
+            return cls(claims, pd.Series([], dtype="str"), False, ignored)
+        ids = claim_ids(claims[claim_id]).dropna()
+        # A row entered twice is one claim. Different rows with one id are named by it no more.
+        repeated = ids[ids.duplicated(keep=False)]
+        different = repeated[~claims.cells(repeated.index.to_numpy()).duplicated()]
+        ids = ids[~ids.isin(different[different.duplicated()])]
+        numbers = plain_numbers(pa.array(ids)) if len(ids) else np.zeros(1)
+        are_row_numbers = numbers is not None and numbers.max() <= 2 * len(claims)
+        prefix = "".join(filter(str.isalnum, claim_id.casefold())) + ":"
+        return cls(
+            claims, prefix + ids, not (are_row_numbers or suggests(claim_id, "holder id")), ignored
+        )
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Those whose values are compared."""
+        columns = self.claims.columns.values()
+        return [c for c in columns if c.kind in _COMPARED_KINDS and c.name not in self.ignored]
+
+    def same_claims(self, other: Identities, among: Claims | None = None) -> pd.DataFrame:
+        """A `row` here and an `other` row there, for each pair that is one claim.
+
+        How likely values are to agree by chance is judged `among` these claims, or some others.
+        """
+        theirs = {column.name: column for column in other.columns}
+        shared = [
+            (column, match)
+            for column in self.columns
+            if column.name in other.claims
+            and (match := theirs.get(other.claims[column.name].name))
+            and match.kind == column.kind
+        ]
+        pairs = _pairs(self.ids, other.ids)
+        are_lasting = self.are_lasting and other.are_lasting
+        pairs = pairs[_agree(shared, pairs, are_lasting)]
+        is_named = are_lasting and (len(self.ids), len(other.ids)) == (
+            len(self.claims),
+            len(other.claims),
+        )
+        population = among or self.claims
+        typical = [population[column.name] for column, _ in shared]
+        if is_named or agree_by_chance(typical, len(population), _MAX_CHANCE_MATCHES):
+            return pairs
+        equal = _pairs(*(pd.Series(row_hashes(list(side))) for side in zip(*shared, strict=True)))
+        if are_lasting:
+            equal = equal[
+                ~(equal["row"].isin(self.ids.index) & equal["other"].isin(other.ids.index))
+            ]
+        return pd.concat([pairs, equal]).drop_duplicates()
+
+
+def _pairs(keys: pd.Series, other_keys: pd.Series) -> pd.DataFrame:
+    left = keys[keys.isin(other_keys)].rename("key").reset_index().rename(columns={"index": "row"})
+    right = other_keys.rename("key").reset_index().rename(columns={"index": "other"})
+    return left.merge(right, on="key")[["row", "other"]]
+
+
+def _agree(shared: list[tuple[Column, Column]], pairs: pd.DataFrame, are_lasting: bool) -> Array:
+    """Which of the pairs with one id are one claim."""
+    rows, others = pairs.to_numpy(np.int64).T
+    n_compared, n_equal, n_equal_by_chance = np.zeros((3, len(pairs)))
+    dates_agree = np.ones(len(pairs), bool)
+    for column, match in shared if len(pairs) else ():
+        every, theirs = value_hashes(column), value_hashes(match)[others]
+        strangers = every[np.random.default_rng(0).integers(len(every), size=len(pairs))]
+        is_compared = (every[rows] != 0) & (theirs != 0)
+        is_equal = is_compared & (every[rows] == theirs)
+        n_compared += is_compared
+        n_equal += is_equal
+        n_equal_by_chance += is_compared & (strangers == theirs)
+        if column.kind == Kind.DATE:
+            dates_agree &= is_equal | ~is_compared
+    # Ids that look lasting may still have started again, and then pairs are no more alike than any.
+    if are_lasting and 2 * (n_compared - n_equal).sum() <= (n_compared - n_equal_by_chance).sum():
+        return np.ones(len(pairs), bool)
+    return np.asarray(
+        dates_agree & (n_equal >= np.maximum(_MIN_AGREEMENT * n_compared, _MIN_COMPARED))
     )
-    for count, column in enumerate(ordered, 1):
-        values = column.values if is_open.all() else column.values[is_open]
-        more = pd.util.hash_pandas_object(values, index=False).to_numpy()
-        hashes = hashes * np.uint64(1_000_003) ^ more
-        if count % _COLUMNS_PER_LOOK == 0:
-            is_repeated = pd.Series(hashes).duplicated(keep=False).to_numpy()
-            if not is_repeated.any():
-                return first
-            is_open[np.flatnonzero(is_open)], hashes = is_repeated, hashes[is_repeated]
-    rows = np.flatnonzero(is_open)
-    first[rows] = rows[_first_with(pd.factorize(hashes)[0])]
-    return first
-
-
-def _first_with(codes: Array) -> Array:
-    """For each row, the first row with its code."""
-    first = np.empty(codes.max() + 1, np.int64)
-    first[codes[::-1]] = np.arange(len(codes))[::-1]
-    return np.asarray(first[codes])

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from engine.claims.hints import suggests
 from engine.core.arrays import Array
 from engine.reading.claims import Claims
-from engine.reading.kinds import FEW_VALUES
-from engine.reading.names import suggests
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 
 # Of the disagreements that chance would give, of which there must be enough to miss.

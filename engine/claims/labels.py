@@ -6,20 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from engine.claims.hints import suggests
 from engine.core.arrays import Array
 from engine.core.errors import InputError
-from engine.reading.cells import MISSING_VALUES, Texts, among, folded
-from engine.reading.column import Column, spelling_keys
-from engine.reading.names import suggests
+from engine.reading.answers import NO_WORDS, YES_WORDS
+from engine.reading.cells import MISSING_VALUES, folded
+from engine.reading.column import Column
 
 UNINVESTIGATED = -1
 MIN_PER_CLASS = 10
 _MAX_CLASSES = 100
 
-_YES_WORDS = frozenset(
-    "1,y,yes,t,true,s,si,sí,sim,o,oui,j,ja,verdadero,verdadeiro,vrai,wahr".split(",")
-)
-_NO_WORDS = frozenset("0,n,no,f,false,non,nein,não,nao,falso,faux,falsch".split(","))
 _FRAUD_NAMES = frozenset(
     "fraud,fraudulent,fraude,fraudulento,fraudulenta,frauduleux,frauduleuse,betrug,"
     "betrügerisch".split(",")
@@ -30,7 +27,7 @@ _GENUINE_NAMES = frozenset(
     "legitim,echt,no fraude,sin fraude,non fraude,pas de fraude,non frauduleux,não fraude,"
     "sem fraude,kein betrug".split(",")
 )
-_FRAUD_WORDS, _GENUINE_WORDS = _YES_WORDS | _FRAUD_NAMES, _NO_WORDS | _GENUINE_NAMES
+_FRAUD_WORDS, _GENUINE_WORDS = YES_WORDS | _FRAUD_NAMES, NO_WORDS | _GENUINE_NAMES
 # Beside a name for fraud or for genuine. Any other word may turn the meaning round.
 _DENIALS = frozenset("no not non without sin pas não nao sem kein nicht".split())
 _AFFIRMATIONS = frozenset(
@@ -38,12 +35,6 @@ _AFFIRMATIONS = frozenset(
     "evidence de confirmado confirmée confirmé avérée bestätigt".split()
 )
 _OPEN_WORDS = (MISSING_VALUES - {"none"}) | {"pending", "open", "not investigated", "tbd"}
-
-
-def yes_or_no(texts: Texts) -> Array:
-    """1 or 0, however a program or a language spells them, else NaN."""
-    keys = spelling_keys(texts)
-    return np.select([among(keys, _YES_WORDS), among(keys, _NO_WORDS)], [1.0, 0.0], np.nan)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from scipy.stats import hypergeom
 from engine.claims.labels import Outcome
 from engine.core.arrays import Array
 from engine.reading.claims import Claims
-from engine.reading.kinds import FEW_VALUES
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 from engine.stats.folds import sample_rows
 

@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
+from engine.claims.hints import suggests
 from engine.reading.cells import folded, matches
 from engine.reading.column import Column
-from engine.reading.kinds import FEW_VALUES
-from engine.reading.names import suggests
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 
 _NAME = "a person's name"

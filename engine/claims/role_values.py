@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 lazy import zipcodes
 
+from engine.claims.hints import suggests
 from engine.reading.cells import folded, matches
 from engine.reading.column import Column
-from engine.reading.names import suggests
 from engine.reading.numbers import CURRENCY
 
 _SAMPLE = 200

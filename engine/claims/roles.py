@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from engine.claims.hints import suggests
 from engine.claims.labels import read_outcome
 from engine.claims.personal import personal_detail
 from engine.claims.role_values import SHOWN_BY_VALUES, could_be_money
 from engine.core.errors import InputError
 from engine.reading.claims import Claims
 from engine.reading.column import Column
-from engine.reading.kinds import FEW_VALUES
-from engine.reading.names import suggests
+from engine.reading.distinct import FEW_VALUES
 from engine.reading.options import Kind
 
 

@@ -10,12 +10,14 @@ from engine.cli.claims_file import AnalysedFile, takes_file
 from engine.cli.options import Beta, Clusters, Exclude, Include, Out, Partition
 from engine.cli.terminal import follow, say, status, warn
 from engine.core.wording import counted
+lazy from engine.analysis.maps import area_counts, find_hotspots
+lazy from engine.analysis.narratives import find_narratives
+lazy from engine.core.files import whole_file
+lazy from engine.export.narrative_tables import export_copies, export_topics
 lazy from engine.export.results import Results
-lazy from engine.export.tables import FORMATS, Export, check_destination, format_of, whole_file
+lazy from engine.export.tables import FORMATS, Export, check_destination, format_of
 lazy from engine.geo.areas import MapSettings
-lazy from engine.geo.counts import area_counts
-lazy from engine.geo.hotspots import find_hotspots, to_geojson
-lazy from engine.text.narratives import find_narratives
+lazy from engine.geo.hotspots import to_geojson
 
 
 @takes_file
@@ -64,7 +66,7 @@ def hotspots(
     analysis = source.analysis().changed(map_settings=MapSettings(areas, resolution, radius))
     with status("Placing claims"):
         by_area = area_counts(analysis)
-    found = follow("Scanning", find_hotspots(by_area))
+    found = follow("Scanning", find_hotspots(analysis))
     if out.suffix.lower() == ".geojson":
         with whole_file(out) as stream:
             stream.write(to_geojson(found.report))
@@ -96,9 +98,9 @@ def narratives(
     roles = replace(analysis.roles, text=analysis.claims[text].name)
     found = follow("Clustering", find_narratives(replace(analysis, roles=roles, n_topics=clusters)))
     with status("Writing"):
-        found.export().save(out)
+        export_topics(found).save(out)
         if copies is not None:
-            found.export_copies().save(copies)
+            export_copies(found).save(copies)
     warn(analysis)
     say(found.sentence)
     for topic in found.table.itertuples():

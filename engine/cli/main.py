@@ -46,7 +46,7 @@ def dashboard(
     if context.invoked_subcommand is not None:
         prepare_for_a_batch()
     else:
-        package = Path(__file__).parent
+        package = Path(__file__).parents[1]
         # A wheel carries the dashboard inside the package; a checkout has it alongside.
         folder = package / "dashboard" if (package / "dashboard").is_dir() else package.parent
         options = [] if port is None else ["--server.port", str(port)]

@@ -43,7 +43,7 @@ def warn(analysis: Analysis) -> None:
 
     if analysis.outcome is not None and analysis.outcome.positive is not None:
         say(analysis.outcome.sentence)
-    for finding in analysis.findings:
+    for finding in analysis.facts.findings:
         if finding.serious or finding.counts_rows:
             say(str(finding))
     if analysis.outcome is None and (label := propose_label(analysis.claims)):

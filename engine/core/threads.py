@@ -13,7 +13,7 @@ from typing import NamedTuple
 from numba import config
 
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-_POOL_NAME = "claimscope-pool"
+_this_thread = threading.local()
 
 
 class Workers(NamedTuple):
@@ -25,7 +25,9 @@ class Workers(NamedTuple):
 
 def _start_pool() -> None:
     global _pool
-    _pool = ThreadPoolExecutor(THREADS, _POOL_NAME)
+    _pool = ThreadPoolExecutor(
+        THREADS, initializer=setattr, initargs=(_this_thread, "is_pool", True)
+    )
 
 
 _pool: ThreadPoolExecutor
@@ -44,7 +46,7 @@ def in_order[Task, Result](
     that stops iterating cancels the rest.
     """
     # A pool thread that waited for the pool could wait for ever.
-    if len(tasks) < 2 or THREADS == 1 or threading.current_thread().name.startswith(_POOL_NAME):
+    if len(tasks) < 2 or THREADS == 1 or hasattr(_this_thread, "is_pool"):
         yield from map(work, tasks)
         return
     yield from _pool.map(work, tasks, buffersize=2 * THREADS)

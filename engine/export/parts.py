@@ -8,15 +8,17 @@ from pathlib import Path
 
 from engine.claims.checks import check_reading
 from engine.core.arrays import Array
-from engine.core.errors import AmbiguousFileError, InputError, NoClaimsError
+from engine.core.errors import InputError, NoClaimsError
+from engine.core.files import whole_file
 from engine.core.progress import Step, finish
 from engine.core.threads import Workers, long_tasks
 from engine.core.wording import listed
 from engine.export.results import ADDED_COLUMNS
 from engine.export.scored_claims import export_scored
-from engine.export.tables import Export, format_of, table_writer, whole_file
+from engine.export.tables import Export, format_of, table_writer
 from engine.reading.folders import Folder, with_partitions
-from engine.reading.options import DATE_ORDERS, DECIMALS, ReadOptions
+from engine.reading.notations import ambiguity
+from engine.reading.options import ReadOptions
 from engine.reading.reader import file_bytes, parse_cells
 from engine.scoring.drift import Drift
 from engine.storage.model_file import model_from_json
@@ -53,7 +55,7 @@ class ScoringSummary:
 
 
 def _score(task: _Task) -> _Done:
-    model, prefix = _model(*task.model), f"{task.name}: " * task.is_part
+    model, prefix = _model(*task.model), f"{task.name}: " if task.is_part else ""
     try:
         cells = parse_cells(task.content, task.name, model.schema.options(task.options))
         claims = model.schema.read(with_partitions(cells))
@@ -61,7 +63,7 @@ def _score(task: _Task) -> _Done:
         if task.is_part and isinstance(error, NoClaimsError):
             return _Done(task.name, [])
         raise InputError(f"{prefix}{error}") from error
-    table = model.schema.table(claims)
+    table = model.schema.transform(claims)
     notes = [
         f"{prefix}{finding}"
         for finding in check_reading(claims)
@@ -109,18 +111,13 @@ class _Notations:
         for column, notation in done.notations.items():
             seen = self._seen.setdefault(column.casefold(), {})
             seen.setdefault((notation, column in done.assumed), done.name)
-            for ((assumed, is_assumed), part), ((shown, _), other) in product(
-                seen.items(), repeat=2
-            ):
-                if is_assumed and shown != assumed:
-                    option, choices = (
-                        ("decimal", DECIMALS) if shown in DECIMALS else ("date_order", DATE_ORDERS)
-                    )
-                    raise AmbiguousFileError(
+            assumed = ((each, part) for (each, is_assumed), part in seen.items() if is_assumed)
+            for (earlier, part), ((shown, _), other) in product(assumed, seen.items()):
+                if shown != earlier:
+                    raise ambiguity(
                         f'Column "{column}" is written {shown} in {other}, but in {part} it could '
-                        f"be {assumed}, as the model's was",
-                        option,
-                        {name: choices[name] for name in (shown, assumed)},
+                        f"be {earlier}, as the model's was",
+                        (shown, earlier),
                     )
 
 

@@ -17,7 +17,7 @@ def file_profile(analysis: Analysis) -> dict[str, Any]:
     columns = []
     for name, column in claims.columns.items():
         low, high = column.bounds or (None, None)
-        exclusion = analysis.exclusions.get(name)
+        exclusion = analysis.facts.exclusions.get(name)
         columns.append(
             {
                 "name": name,
@@ -36,7 +36,7 @@ def file_profile(analysis: Analysis) -> dict[str, Any]:
         "rows_not_read": {reason: lines.tolist() for reason, lines in claims.set_aside.items()},
         "roles": vars(analysis.roles)
         | {"positive": analysis.outcome and analysis.outcome.fraud_value},
-        "checks": [str(finding) for finding in analysis.findings],
+        "checks": [str(finding) for finding in analysis.facts.findings],
     }
 
 

@@ -1,6 +1,5 @@
 """One HTML file for a manager or an auditor. It holds no script and fetches nothing."""
 
-from collections.abc import Sequence
 from datetime import date
 from importlib.resources import files
 from typing import Any
@@ -10,22 +9,19 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import ClaimKeys, Decision
+from engine.analysis.maps import find_hotspots
+from engine.cases.decisions import claim_title
 from engine.cases.fitting import Fit
 from engine.cases.queue import Queue, ScoredFile
 from engine.core.errors import InputError
 from engine.core.progress import finish
 from engine.export.results import cluster_summary, settings_table
 from engine.export.scored_claims import model_facts
-from engine.geo.counts import area_counts
-from engine.geo.hotspots import find_hotspots
 
 _TOP_CLAIMS, _TOP_AREAS = 25, 10
 
 
-def report_html(
-    analysis: Analysis, fit: Fit, batch: ScoredFile, decisions: Sequence[Decision]
-) -> bytes:
+def report_html(analysis: Analysis, fit: Fit, batch: ScoredFile) -> bytes:
     settings, backtest, model = analysis.review, fit.backtest, batch.model
     summary = cluster_summary(analysis)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
@@ -43,7 +39,7 @@ def report_html(
         noun=model.origin.noun,
         headline=backtest.sentence(settings, model.origin.noun).replace("**", ""),
         fit=fit,
-        choice=model.ensemble.choice.sentence(model.ranker),
+        choice=model.ensemble.selection.sentence(model.ranker),
         gains=backtest.gains(settings),
         at_capacity=backtest.at_capacity(settings),
         calibration=backtest.calibration(settings),
@@ -53,7 +49,7 @@ def report_html(
         settings=[*settings_table(analysis).to_numpy().tolist(), *model_facts(model)[2:4]],
         batch=batch,
         **_hotspots(analysis),
-        **_top_claims(analysis, batch, decisions),
+        **_top_claims(analysis, batch),
     ).encode()
 
 
@@ -65,7 +61,7 @@ def _points(x: Any, y: Any, most: float = 1.0) -> str:
 
 def _hotspots(analysis: Analysis) -> dict[str, Any]:
     try:
-        found = finish(find_hotspots(area_counts(analysis)))
+        found = finish(find_hotspots(analysis))
     except InputError as error:
         return {"hotspot_sentence": f"The claims could not be mapped. {error}", "areas": []}
     areas = found.report[found.report["significant"]].head(_TOP_AREAS)
@@ -73,20 +69,17 @@ def _hotspots(analysis: Analysis) -> dict[str, Any]:
     return {"hotspot_sentence": sentence, "areas": areas.to_dict("records")}
 
 
-def _top_claims(
-    analysis: Analysis, batch: ScoredFile, decisions: Sequence[Decision]
-) -> dict[str, Any]:
+def _top_claims(analysis: Analysis, batch: ScoredFile) -> dict[str, Any]:
     """The queue's; with no claim waiting, the riskiest of the past ones."""
     if len(batch.waiting):
         queue = Queue(batch, analysis.review)
-        listing = queue.listing(batch.keys.histories(decisions), slice(_TOP_CLAIMS))
+        listing = queue.listing(slice(_TOP_CLAIMS))
         return {"queue": queue, "top_claims": listing.to_dict("records")}
     scores = finish(analysis.score_claims())
     rows = np.argsort(-scores.values, kind="stable")[:_TOP_CLAIMS].tolist()
-    keys = ClaimKeys(analysis.claims, analysis.roles.claim_id)
     top_claims = [
         {
-            "claim": keys.title(row),
+            "claim": claim_title(analysis.facts, row),
             "risk": scores.values[row],
             "cluster": analysis.clusters[row] + 1,
             "reasons": "; ".join(scores.reasons_of(row)),

@@ -55,7 +55,7 @@ def flagged_rate(analysis: Analysis) -> Estimate | None:
     if analysis.outcome is None or not flagged["held_out_claims"].any():
         return None
     counts = flagged[["held_out_frauds", "held_out_claims"]].sum()
-    return Estimate.of_rate(*counts / analysis.design_effect)
+    return Estimate.of_rate(*counts / analysis.facts.design_effect)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Results:
             return None
         analysis = self.analysis
         return ranking_quality(
-            self.scores.values, analysis.is_fraud, analysis.seed, analysis.design_effect
+            self.scores.values, analysis.facts.is_fraud, analysis.seed, analysis.facts.design_effect
         )
 
     @cached_property
@@ -100,7 +100,9 @@ class Results:
         if analysis.roles.amount is not None:
             amount = float(analysis.claims[analysis.roles.amount].values[self.is_flagged].sum())
         if analysis.outcome is not None and count:
-            caught = float(self.is_flagged[analysis.held_out & (analysis.is_fraud == 1)].mean())
+            caught = float(
+                self.is_flagged[analysis.held_out & (analysis.facts.is_fraud == 1)].mean()
+            )
         in_clusters = int(analysis.flags.clusters.query("flagged")["claims"].sum())
         share = count / len(analysis.claims)
         return FlaggedTotals(count, share, count - in_clusters, amount, caught)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from engine import __version__
-from engine.cases.decisions import Decision
 from engine.cases.queue import Queue
 from engine.export.claim_tables import export_claims, with_added
 from engine.export.results import scored_columns
@@ -22,26 +21,25 @@ def export_scored(model: Model, claims: Claims, scored: Scored) -> Export:
     return export_claims(claims, with_added(claims, added), _about(model))
 
 
-def export_queue(queue: Queue, histories: dict[int, list[Decision]]) -> Export:
+def export_queue(queue: Queue) -> Export:
     batch, scored = queue.batch, queue.batch.scored
     added = scored_columns(scored.clusters, scored.scores, scored.flagged_for, queue.rows)
-    listing = queue.listing(histories).filter(["expected_loss", "decision", "note"])
+    listing = queue.listing().filter(["expected_loss", "decision", "note"])
     table = with_added(batch.claims, added | dict(listing.items()), queue.rows)
     return export_claims(batch.claims, table, _about(batch.model))
 
 
 def model_facts(model: Model) -> list[tuple[str, str]]:
     origin, n_tree_rows = model.origin, model.ensemble.n_tree_rows
+    labelled = f"{origin.n_claims:,}, of which {origin.n_decided:,} came through a queue"
+    if n_tree_rows < origin.n_claims:
+        labelled += f"; the trees drew on a sample of {n_tree_rows:,}"
     return [
         ("Learned from", origin.file),
         ("Its SHA-256", origin.sha256),
-        (
-            "Labelled claims",
-            f"{origin.n_claims:,}, of which {origin.n_decided:,} came through a queue"
-            + f"; the trees drew on a sample of {n_tree_rows:,}" * (n_tree_rows < origin.n_claims),
-        ),
+        ("Labelled claims", labelled),
         ("Ranker", RANKER_TITLES[model.ranker]),
-        ("Why", model.ensemble.choice.sentence(model.ranker)),
+        ("Why", model.ensemble.selection.sentence(model.ranker)),
         ("Claimscope version", __version__),
     ]
 

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +16,7 @@ import pyarrow.parquet
 
 from engine.core.arrays import Array
 from engine.core.errors import InputError
+from engine.core.files import check_writable, whole_file
 from engine.core.threads import in_order, spans
 from engine.export.workbook import write_workbook
 from engine.reading.cells import Texts, among, matches
@@ -77,40 +76,15 @@ def table_writer(stream: BinaryIO, file_format: str) -> Iterator[Callable[[Expor
             parquet.close()
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A stream that replaces `path` only once it has been written to the end."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".claimscope-", dir=path.parent) as folder:
-            with (draft := Path(folder) / "draft").open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(
-            f'Cannot write "{path}" ({error.strerror}): choose another place.'
-        ) from error
-
-
 def format_of(path: Path, formats: tuple[str, ...] = FORMATS) -> str:
     if (extension := path.suffix.lower().lstrip(".")) not in formats:
         raise InputError(f'Cannot write "{path.name}": end the name in .{" or .".join(formats)}.')
     return extension
 
 
-def check_destination(path: Path, *others: Path, formats: tuple[str, ...] | None = FORMATS) -> None:
-    """Refuse before the work what would fail, or destroy the input, after it."""
-    if formats is not None:
-        format_of(path, formats)
-    if not path.parent.is_dir() or path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f'Cannot write "{path}": name a file in a folder that you can write to.')
-    for other in others:
-        both_exist = path.exists() and other.exists()
-        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
-            raise InputError(f'"{path}" is the input file or another output: choose another name.')
+def check_destination(path: Path, *others: Path, formats: tuple[str, ...] = FORMATS) -> None:
+    format_of(path, formats)
+    check_writable(path, *others)
 
 
 def _write_csv(stream: BinaryIO, arrow: pa.Table) -> None:

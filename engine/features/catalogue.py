@@ -8,6 +8,8 @@ import pandas as pd
 
 from engine.claims.exclusions import Exclusion
 from engine.claims.roles import Roles
+from engine.features.levels import is_categorical
+from engine.features.pooling import pooled_categories
 from engine.reading.claims import Claims
 from engine.reading.layout import unique_names
 from engine.reading.numbers import plain_numbers
@@ -16,6 +18,7 @@ from engine.text.topics import TopicModel
 
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+_CALENDAR = {"weekday": pd.Index(_WEEKDAYS), "month": pd.Index(_MONTHS)}
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,24 @@ class Feature:
             return f"days from {self.columns[0]} to {self.columns[1]}"
         return self.columns[0] if self.part == "value" else f"{self.part} of {self.columns[0]}"
 
-    def values(self, claims: Claims) -> pd.Series:
+    def categories(self, claims: Claims, pools_rare_values: bool) -> pd.Index | None:
+        """None for a number."""
+        if self.topics is not None:
+            return self.topics.titles
+        if self.part != "value":
+            return _CALENDAR.get(self.part)
+        if not is_categorical(values := self.values(claims)):
+            return None
+        return pooled_categories(values.array) if pools_rare_values else values.cat.categories
+
+    def values(self, claims: Claims, as_categories: bool = False) -> pd.Series:
         """Numbers (float64) or categories, missing where unknown."""
         column = claims[self.columns[0]]
         if self.topics is not None:
             return pd.Series(self.topics.categories(column.written))
         if self.part == "value":
+            if as_categories:
+                return pd.Series(column.categories)
             if column.kind in (Kind.NUMBER, Kind.CATEGORY):
                 return column.values
             numbers = plain_numbers(column.written)
@@ -48,12 +63,8 @@ class Feature:
             return gap.dt.days.astype(np.float64)
         if self.part in ("hour", "year"):
             return (dates.hour if self.part == "hour" else dates.year).astype(np.float64)
-        codes, names = (
-            (dates.month - 1, _MONTHS) if self.part == "month" else (dates.day_of_week, _WEEKDAYS)
-        )
-        return pd.Series(
-            pd.Categorical.from_codes(codes.fillna(-1).to_numpy(np.int8), pd.Index(names))
-        )
+        codes = (dates.month - 1 if self.part == "month" else dates.day_of_week).fillna(-1)
+        return pd.Series(pd.Categorical.from_codes(codes.to_numpy(np.int8), _CALENDAR[self.part]))
 
 
 def offered_features(claims: Claims, roles: Roles) -> dict[str, Feature]:
@@ -63,7 +74,9 @@ def offered_features(claims: Claims, roles: Roles) -> dict[str, Feature]:
         if name == roles.label:
             continue
         if column.kind != Kind.DATE:
-            features += [Feature((name,)), *[Feature((name,), "topic")] * (name == roles.text)]
+            features.append(Feature((name,)))
+            if name == roles.text:
+                features.append(Feature((name,), "topic"))
         elif name == roles.date:
             features += [Feature((name,), "weekday"), Feature((name,), "month")]
             if column.values.dt.hour.nunique() > 2:

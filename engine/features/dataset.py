@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.core.arrays import Array
 from engine.core.errors import InputError
-from engine.stats.folds import assign_folds, hold_out, sample_rows
+from engine.stats.folds import assign_folds, sample_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,14 @@ class Dataset:
     def sample(self, limit: int, seed: int) -> Dataset:
         return self if len(self) <= limit else self.take(sample_rows(self.classes, limit, seed))
 
+    def folds(self, count: int, seed: int) -> Array:
+        """Each row's fold. The unlabelled have one too, so that they can be scored."""
+        return assign_folds(self.classes, self.groups, count, seed)
+
     def splits(self, count: int, seed: int) -> list[tuple[Array, Array]]:
         """(training, held-out) masks of usable rows: a 70/30 split, or `count` folds."""
-        if count == 1:
-            held_out = [hold_out(self.classes, self.groups, seed)]
-        else:
-            folds = assign_folds(self.classes, self.groups, count, seed)
-            held_out = [folds == fold for fold in range(count)]
+        folds = self.folds(10 if count == 1 else count, seed)
+        held_out = [np.isin(folds, (1, 4, 7))] if count == 1 else [folds == n for n in range(count)]
         pairs = [(self.usable & ~mask, self.usable & mask) for mask in held_out]
         for side in (side for pair in pairs for side in pair):
             self.require_both_classes(side)

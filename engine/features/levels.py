@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.core.arrays import Array
 from engine.kernels.counting import range_codes
-from engine.reading.kinds import FEW_VALUES
+from engine.reading.distinct import FEW_VALUES
 
 _BINS = 8
 

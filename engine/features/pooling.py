@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from engine.core.arrays import Array
-from engine.features.levels import is_categorical
 
 RARE = "a rare value"
 # Among many values a rare one is likelier to be somebody's name.
@@ -14,20 +13,17 @@ _MIN_CLAIMS, _MIN_AMONG_MANY, _MANY_VALUES = 5, 10, 50
 _CODE = r"[0-9]{1,15}"
 
 
-def pool_rare_values(values: pd.Series) -> pd.Series:
-    """With each rare category in the narrowest of its `pools` that has claims enough."""
-    if not is_categorical(values):
-        return values
-    names, codes = values.cat.categories, values.array.codes
+def pooled_categories(values: pd.Categorical) -> pd.Index:
+    """With each rare one replaced by the narrowest of its `pools` that has claims enough."""
+    names, codes = values.categories, values.codes
     counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(names)))
     fewest = _MIN_AMONG_MANY if len(names) > _MANY_VALUES else _MIN_CLAIMS
     if (counts >= fewest).all():
-        return values
+        return names
     pooled = names
     for wider in pools(names):
         pooled = pooled.where(counts.groupby(pooled).transform("sum") >= fewest, wider)
-    places, kept = pooled.factorize()
-    return pd.Series(pd.Categorical.from_codes(np.append(places, -1)[codes], kept))
+    return pooled.unique()
 
 
 def pools(names: pd.Index) -> Iterator[pd.Index]:

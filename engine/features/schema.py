@@ -1,16 +1,15 @@
-"""How a file became features, so that another can become the same ones."""
+"""From claims to features: fitted on one file, and applied alike to that and to any other."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.claims.labels import yes_or_no
 from engine.features.catalogue import Feature
-from engine.features.levels import is_categorical
 from engine.features.pooling import pools
+from engine.reading.answers import yes_or_no
 from engine.reading.cells import Texts, folded, is_placeholder
 from engine.reading.claims import Claims
 from engine.reading.column import code_keys, spelling_keys
@@ -30,17 +29,17 @@ class Schema:
     has_header: bool
 
     @classmethod
-    def of(
-        cls,
-        claims: Claims,
-        features: Mapping[str, Feature],
-        table: pd.DataFrame,
+    def fit(
+        cls, claims: Claims, features: Mapping[str, Feature], pools_rare_values: bool
     ) -> Schema:
-        """`table` has the values of `features`."""
+        """Learns how columns are written and which categories there are. No label plays a part."""
         needed = {
             name: ColumnFormat.of(claims, name) for f in features.values() for name in f.columns
         }
-        categories = {n: table[n].cat.categories for n in features if is_categorical(table[n])}
+        categories = {}
+        for name, feature in features.items():
+            if (names := feature.categories(claims, pools_rare_values)) is not None:
+                categories[name] = names
         for name, feature in features.items():
             # An identifier that was made a feature counts as a number if all its cells were.
             if feature.part == "value" and name not in categories:
@@ -63,28 +62,41 @@ class Schema:
     def read(self, cells: Claims, every_column: bool = False) -> Claims:
         return conform(cells, self.needed, self.optional, every_column)
 
-    def table(self, claims: Claims) -> pd.DataFrame:
-        """From what `read` gave. Known categories keep their codes, and new ones are pooled."""
+    def keeping(self, names: Collection[str]) -> Schema:
+        """With only these features."""
+        features = {name: feature for name, feature in self.features.items() if name in names}
+        columns = {column for feature in features.values() for column in feature.columns}
+        return replace(
+            self,
+            features=features,
+            categories={name: each for name, each in self.categories.items() if name in names},
+            needed=[form for form in self.needed if form.name in columns],
+            optional=[*self.optional, *(form for form in self.needed if form.name not in columns)],
+        )
+
+    def transform(self, claims: Claims) -> pd.DataFrame:
+        """A column per feature, for the claims that were fitted on or for what `read` gave.
+
+        Known categories keep their codes, and new ones are pooled or else follow them. A feature
+        sees all the claims at once, so it may depend on earlier ones.
+        """
         values = {}
         for name, feature in self.features.items():
-            if name not in self.categories:
-                values[name] = feature.values(claims)
-            elif feature.part == "value":
-                values[name] = _extended(
-                    claims[feature.columns[0]].categories, self.categories[name]
-                )
-            else:
-                values[name] = _extended(feature.values(claims).array, self.categories[name])
+            known = self.categories.get(name)
+            found = feature.values(claims, as_categories=known is not None)
+            values[name] = found if known is None else _extended(found.array, known)
         return pd.DataFrame(values, copy=False)
 
 
 def _extended(values: pd.Categorical, known: pd.Index) -> pd.Series:
-    places = np.full(len(values.categories), -1)
+    if values.categories.equals(known):
+        return pd.Series(values)
+    places = known.get_indexer(values.categories)
     # Among other codes, "O" and "T" are no answers.
     is_question = len(known) <= _MAX_ANSWERS and {0, 1} <= set(
         yes_or_no(pa.array(known, pa.string()))
     )
-    for keys_of in (spelling_keys, code_keys, *[_yes_or_no] * is_question):
+    for keys_of in [spelling_keys, code_keys] + ([_yes_or_no] if is_question else []):
         if (places < 0).any():
             ours, theirs = (
                 pd.Index(keys_of(pa.array(names, pa.string())), dtype="str")

@@ -10,7 +10,6 @@ from engine.features.dataset import Dataset
 from engine.features.levels import Levels
 from engine.features.logistic import fit_logistic
 from engine.kernels.counting import count_table
-from engine.stats.folds import assign_folds
 
 _PSEUDO_CLAIMS = 20
 _FOLDS = 5
@@ -45,7 +44,7 @@ class Scorecard:
     @classmethod
     def fit(cls, training: Dataset, fitted_rows: Array, seed: int) -> Scorecard:
         """Evidence comes from every row; ranges and coefficients from the fitted ones."""
-        folds = assign_folds(training.classes, training.groups, _FOLDS, seed)
+        folds = training.folds(_FOLDS, seed)
         cells, fitted_folds = (folds * 2 + training.classes).astype(np.int32), folds[fitted_rows]
         evidence = {}
         cross_fitted = np.empty((training.table.shape[1], len(fitted_rows)), np.float32)

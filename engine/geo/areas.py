@@ -79,12 +79,8 @@ def possible_levels(placement: Placement) -> list[str]:
     }
     levels = [level for level, count in held.items() if count]
     if not levels:
-        raise InputError(
-            " ".join(placement.problems)
-            + " " * bool(placement.problems)
-            + "No claim can be placed: name columns of latitude and longitude, or of US ZIP codes, "
-            "states or countries."
-        )
+        remedy = "name columns of latitude and longitude, or of US ZIP codes, states or countries"
+        raise InputError(" ".join([*placement.problems, f"No claim can be placed: {remedy}."]))
     return sorted(levels, key=lambda level: 2 * held[level] < max(held.values()))
 
 

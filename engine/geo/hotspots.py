@@ -42,7 +42,7 @@ class Hotspots:
             return self.by_area.table.iloc[:0].assign(radius_km=0.0)
         found = self.scanned.table
         places = found[["latitude", "longitude", "radius_km"]].round(5).assign(code="")
-        placement, rows = self.by_area.analysis.placement, self.scanned.of_claims >= 0
+        placement, rows = self.by_area.placement, self.scanned.of_claims >= 0
         points = to_space(placement.latitudes[rows], placement.longitudes[rows])
         # Named after where its claims are, which need not be the circle's centre.
         middles = mean_positions(points, self.scanned.of_claims[rows])
@@ -67,11 +67,11 @@ class Hotspots:
     @property
     def sentence(self) -> str:
         by_area = self.by_area
-        if by_area.is_fraud is None or by_area.analysis.outcome is None:
+        if by_area.is_fraud is None or by_area.facts.outcome is None:
             return (
                 "With no label, this shows where claims gather; nothing says that they are fraud."
             )
-        noun, table = by_area.analysis.outcome.noun, by_area.table
+        noun, table = by_area.facts.outcome.noun, by_area.table
         if not 0 < by_area.base_rate < 1:
             return f"There is nothing to test: on the map, all or none of the claims are {noun}."
         units = _SINGULAR[by_area.areas.level]
@@ -126,13 +126,12 @@ def _ordered(table: pd.DataFrame) -> pd.DataFrame:
     return table[[*first, *table.columns.drop(first)]].reset_index(drop=True)
 
 
-def find_hotspots(by_area: AreaCounts) -> Iterator[Step[Hotspots]]:
+def scan_for_hotspots(by_area: AreaCounts, radius_km: float, seed: int) -> Iterator[Step[Hotspots]]:
     """Scan for circles, where claims have a label and a position finer than their state."""
     if by_area.is_fraud is None or by_area.areas.level != "cells":
         yield Step(1.0, Hotspots(by_area, None))
         return
-    placement, rows = by_area.analysis.placement, np.flatnonzero(by_area.of_claims >= 0)
-    radius_km, seed = by_area.analysis.map_settings.largest_radius_km, by_area.analysis.seed
+    placement, rows = by_area.placement, np.flatnonzero(by_area.of_claims >= 0)
     for step in scan(
         placement.latitudes[rows],
         placement.longitudes[rows],

@@ -5,7 +5,8 @@ import pandas as pd
 
 from engine.core.arrays import Array
 from engine.geo.scan import SIGNIFICANCE
-from engine.stats.intervals import adjusted_p_values, exact_interval
+from engine.stats.intervals import adjusted_p_values
+from engine.stats.rates import fraud_rates
 
 _MIN_PSEUDO_CLAIMS, _MAX_PSEUDO_CLAIMS = 20, 1_000
 
@@ -29,19 +30,9 @@ def shrunk_rates(frauds: Array, sizes: Array, base_rate: float) -> Array:
 
 def rate_table(areas: Array, n_areas: int, is_fraud: Array, base_rate: float) -> pd.DataFrame:
     """Each area's rate, and a test of whether it is above `base_rate`."""
-    sizes, frauds = (count_by_area(areas, n_areas, rows) for rows in (is_fraud >= 0, is_fraud > 0))
-    low, high = exact_interval(frauds, sizes)
+    table = fraud_rates(areas, n_areas, is_fraud).rename(columns={"fraud_rate": "rate"})
+    frauds, sizes = table["frauds"].to_numpy(), table["investigated"].to_numpy()
     p_values = np.ones(n_areas)
     p_values[sizes > 0] = adjusted_p_values(frauds[sizes > 0], sizes[sizes > 0], base_rate)
-    return pd.DataFrame(
-        {
-            "investigated": sizes,
-            "frauds": frauds,
-            "rate": frauds / np.where(sizes, sizes, np.nan),
-            "rate_low": low,
-            "rate_high": high,
-            "shrunk_rate": shrunk_rates(frauds, sizes, base_rate),
-            "p_value": p_values,
-            "significant": p_values <= SIGNIFICANCE,
-        }
-    )
+    shrunk = shrunk_rates(frauds, sizes, base_rate)
+    return table.assign(shrunk_rate=shrunk, p_value=p_values, significant=p_values <= SIGNIFICANCE)

@@ -10,18 +10,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.claims.labels import yes_or_no
 from engine.core.arrays import Array
 from engine.core.errors import AmbiguousFileError, InputError
 from engine.core.threads import run_all
+from engine.reading.answers import yes_or_no
 from engine.reading.cells import matches
 from engine.reading.claims import Claims
 from engine.reading.column import Column, as_categories
 from engine.reading.dates import plain_dates
-from engine.reading.kinds import GROUPED_THOUSANDS, Cells, read_column
-from engine.reading.notations import Readings, Votes, pooled_votes
+from engine.reading.distinct import DistinctCells
+from engine.reading.kinds import GROUPED_THOUSANDS, read_column
 from engine.reading.numbers import plain_numbers
 from engine.reading.options import Kind
+from engine.reading.votes import Readings, Votes, pooled_votes
 
 _MIN_WRONG_CELLS = 5
 _WITNESSES = 2_000  # rows of each other column
@@ -74,7 +75,8 @@ def conform(
         if not cells.has_header:
             raise InputError("The file seems to have no header: give it the model's column names.")
         raise InputError(
-            f"The file lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}, which the "
+            f"The file lacks the {'columns' if absent[1:] else 'column'} {', '.join(absent)}, "
+            "which the "
             f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
     _check_namesakes(cells, forms, needed)
@@ -142,7 +144,8 @@ def _votes(
     rows = pa.array(np.arange(len(claims)) % (1 + len(claims) // _WITNESSES) == 0)
     typed = claims.machine_numbers
     return pooled_votes(
-        (Cells(n, claims.columns[n].written.filter(rows)) for n in names if n not in typed), kind
+        (DistinctCells(n, claims.columns[n].written.filter(rows)) for n in names if n not in typed),
+        kind,
     )
 
 
@@ -161,7 +164,7 @@ def _read(claims: Claims, form: ColumnFormat, votes: partial[Votes]) -> _Read:
     if values is not None:
         column = Column(name, form.kind, written, pd.Series(values, copy=False))
         return _Read(column.without(form.missing), shown)
-    cells = Cells(name, written)
+    cells = DistinctCells(name, written)
     readings = Readings(
         cells, form.kind, "year-first" in (form.notation, given), form.date_code, is_known=True
     )

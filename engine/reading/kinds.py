@@ -10,30 +10,23 @@ import pyarrow.compute as pc
 from engine.core.arrays import Array
 from engine.core.errors import InputError
 from engine.reading.cells import (
-    folded,
-    is_missing,
     matches,
     to_numpy,
     trimmed,
 )
-from engine.reading.column import Column, distinct_texts, merge_spellings, without_placeholders
+from engine.reading.column import Column, merge_spellings, without_placeholders
 from engine.reading.date_codes import DATE_CODES, find_date_code, is_no_date
-from engine.reading.dates import is_year_last, plain_dates, split_dates
+from engine.reading.dates import is_year_last, plain_dates
+from engine.reading.distinct import FEW_VALUES, DistinctCells
 from engine.reading.names import suggests
+from engine.reading.notations import as_dates, as_numbers
 from engine.reading.numbers import (
     ROUNDED_ID,
-    parse_numbers,
     plain_numbers,
-    units_of,
-    with_currency_sign,
 )
 from engine.reading.options import DECIMALS, Kind
 
-FEW_VALUES = 12
 _SAMPLE = 500
-_MAX_UNITS = 6
-# Cents or thousands, and a space between the figure and the word.
-_SPACED_FIGURE = r"\d([.,]\d\d|\D\d{3}) \D+$|^\D+ .*\d([.,]\d\d|\D\d{3})$"
 _CLAIMS_PER_PARTY = 10
 _WORDS_IN_PROSE = 6
 _LONGEST_EXACT_NUMBER = 1e15
@@ -64,7 +57,7 @@ def read_column(
     if (
         is_dated
         and is_year_last(written[:_SAMPLE])
-        and (dated := _read_dates(Cells(name, written), kind))
+        and (dated := _read_dates(DistinctCells(name, written), kind))
     ):
         return dated
     if kind in (None, Kind.NUMBER) and (values := plain_numbers(written)) is not None:
@@ -76,7 +69,7 @@ def read_column(
         return Reading({"": Column(name, evident, written, _strings(written))})
     if kind in (None, Kind.DATE) and (dates := plain_dates(written)) is not None:
         return Reading({"": Column(name, Kind.DATE, written, _series(dates))})
-    cells = Cells(name, written)
+    cells = DistinctCells(name, written)
     reading = None
     if kind in (Kind.NUMBER, Kind.DATE) or (kind is None and cells.has_digits):
         reading = _read_numbers(cells, kind, machine_numbers) if kind != Kind.DATE else None
@@ -106,84 +99,23 @@ def _evident_kind(name: str, written: pa.ChunkedArray) -> Kind | None:
     return Kind.TEXT if pc.mean(n_words).as_py() >= _WORDS_IN_PROSE else None
 
 
-class Cells:
-    """A column's different texts, so that each is read once."""
-
-    def __init__(self, name: str, written: pa.ChunkedArray) -> None:
-        self.name, self.written = name, written
-        self.texts, self.codes = distinct_texts(written)
-        self.counts = np.bincount(self.codes)
-        self.known = ~is_missing(folded(self.texts))
-
-    def sample(self, texts: pa.Array | None = None) -> pa.Array:
-        known = np.flatnonzero(self.known)
-        return (self.texts if texts is None else texts).take(
-            known[:: max(1, len(known) // _SAMPLE)]
-        )
-
-    @property
-    def has_digits(self) -> bool:
-        return bool(matches(folded(self.sample()), r"\d").any())
-
-    def numerals(self, is_number: bool) -> pa.Array:
-        """The texts, with a sign in place of any word for their currency or unit.
-
-        Unless the column `is_number`, it must look like one: in K41000 the K is no currency.
-        """
-        sample = self.sample()
-        if not 0 < len(units := units_of(sample)) <= _MAX_UNITS:
-            return self.texts
-        is_named = suggests(self.name, "amount") and not suggests(self.name, "code")
-        has_cents = matches(folded(sample), _SPACED_FIGURE).mean() >= 0.3
-        is_amount = is_named and (len(sample) > FEW_VALUES or matches(sample, r"\d[.,]\d\d").any())
-        if is_amount or (len(units) == 1 and (has_cents or is_number)):
-            return with_currency_sign(self.texts, units)
-        return self.texts
-
-    def dates_from_numbers(self) -> Column | None:
-        numbers = parse_numbers(self.texts, "point")[self.codes]
-        unreadable = np.flatnonzero(self.known[self.codes] & np.isnan(numbers))
-        column = Column(self.name, Kind.NUMBER, self.written, _series(numbers), unreadable)
-        code = find_date_code(numbers, self.name, is_date=True)
-        return None if code is None else _as_dates(column, code)
-
-    def mostly(self, read: Array, kind: Kind | None) -> bool:
-        """Whether the texts that were not `read` are just a few bad cells."""
-        good, bad = self.counts[read].sum(), self.counts[self.known & ~read].sum()
-        if kind is not None or good == 0:
-            return bool(good)
-        allowed = 0.25
-        if read.sum() <= FEW_VALUES:
-            # Among a handful of values, a common "5+" or "more than 5" is one more category.
-            allowed = 0.02 if matches(self.texts.filter(self.known & ~read), r"\d").any() else 0.1
-        return bool(bad <= allowed * good or (bad <= 3 and 2 * bad <= good))
-
-    def column(self, kind: Kind, values: Array) -> Column:
-        values = np.where(
-            self.known, values, np.array("NaT" if kind == Kind.DATE else "nan", values.dtype)
-        )
-        unreadable = np.flatnonzero((self.known & pd.isna(values))[self.codes])
-        return Column(self.name, kind, self.written, _series(values[self.codes]), unreadable)
-
-    def choose(self, option: str, options: dict[str, Array], kind: Kind) -> Reading:
-        """Settle the choice on which reading fails on the fewest cells."""
-        failures = {choice: self.counts[pd.isna(v)].sum() for choice, v in options.items()}
-        best = min(failures, key=lambda choice: failures[choice])
-        read = ~pd.isna(options[best])
-        rivals, example = {}, ""
-        for choice, values in options.items():
-            differs = read & ~pd.isna(values) & (values != options[best])
-            only_rival = self.counts[~read & ~pd.isna(values)].sum()
-            # A rival stands while nothing speaks against it, or much speaks for it as well.
-            if differs.any() and 10 * only_rival >= failures[choice] - failures[best]:
-                rivals[choice], example = values, self.texts[differs.argmax()].as_py().strip()
-        if rivals:
-            choices = {c: self.column(kind, v) for c, v in options.items() if c in (best, *rivals)}
-            return Reading(choices, option, example)
-        settles = failures[best] < max(failures.values())
-        return Reading(
-            {"": self.column(kind, options[best])}, shows={option: best} if settles else {}
-        )
+def _choose(cells: DistinctCells, option: str, options: dict[str, Array], kind: Kind) -> Reading:
+    """Settle the choice on which reading fails on the fewest cells."""
+    failures = {choice: cells.counts[pd.isna(v)].sum() for choice, v in options.items()}
+    best = min(failures, key=lambda choice: failures[choice])
+    read = ~pd.isna(options[best])
+    rivals, example = {}, ""
+    for choice, values in options.items():
+        differs = read & ~pd.isna(values) & (values != options[best])
+        only_rival = cells.counts[~read & ~pd.isna(values)].sum()
+        # A rival stands while nothing speaks against it, or much speaks for it as well.
+        if differs.any() and 10 * only_rival >= failures[choice] - failures[best]:
+            rivals[choice], example = values, cells.texts[differs.argmax()].as_py().strip()
+    if rivals:
+        choices = {c: cells.column(kind, v) for c, v in options.items() if c in (best, *rivals)}
+        return Reading(choices, option, example)
+    settles = failures[best] < max(failures.values())
+    return Reading({"": cells.column(kind, options[best])}, shows={option: best} if settles else {})
 
 
 def _series(values: Array) -> pd.Series:
@@ -202,16 +134,11 @@ def _could_be_thousands(fractions: pa.ChunkedArray) -> bool:
     return bool(matches(fractions, GROUPED_THOUSANDS).all())
 
 
-def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
-    numerals = cells.numerals(kind == Kind.NUMBER)
-    sample = cells.sample(numerals)
-    marks = ["point"] if machine_numbers else list(DECIMALS)
-    if all(np.isnan(parse_numbers(sample, mark)).all() for mark in marks):
-        return None
-    options = {mark: parse_numbers(numerals, mark) for mark in marks}
+def _read_numbers(cells: DistinctCells, kind: Kind | None, machine_numbers: bool) -> Reading | None:
+    options = as_numbers(cells, kind == Kind.NUMBER, ["point"] if machine_numbers else DECIMALS)
     if not any(cells.mostly(~np.isnan(values), kind) for values in options.values()):
         return None
-    reading = cells.choose("decimal", options, Kind.NUMBER)
+    reading = _choose(cells, "decimal", options, Kind.NUMBER)
     columns = {choice: _from_numbers(column, kind) for choice, column in reading.columns.items()}
     for column in columns.values():
         if column.kind in (Kind.IDENTIFIER, Kind.CATEGORY):
@@ -219,22 +146,31 @@ def _read_numbers(cells: Cells, kind: Kind | None, machine_numbers: bool) -> Rea
     return Reading(columns, reading.option, reading.example, reading.shows)
 
 
-def _read_dates(cells: Cells, kind: Kind | None) -> Reading | None:
+def _read_dates(cells: DistinctCells, kind: Kind | None) -> Reading | None:
     if not cells.known.any():
         return None
-    is_packed = (kind == Kind.DATE or suggests(cells.name, "date")) and is_year_last(cells.sample())
-    if (split_dates(cells.sample(), is_packed).numbers >= 0).all(axis=0).any():
-        parts = split_dates(cells.texts, is_packed)
-        orders = ["day-first", "month-first"] + ["year-first"] * parts.may_be_year_first
-        options = {order: parts.read(order, cells.name) for order in orders}
-        if cells.mostly(np.any([~np.isnat(dates) for dates in options.values()], axis=0), kind):
-            return cells.choose("date_order", options, Kind.DATE)
-    if kind == Kind.DATE and (column := cells.dates_from_numbers()) is not None:
-        return Reading({"": column})
-    return None
+    options = as_dates(cells, is_date=False) or (as_dates(cells, True) if kind else {})
+    is_read = np.any([~np.isnat(dates) for dates in options.values()], axis=0)
+    if not options or not cells.mostly(is_read, kind):
+        return None
+    if (
+        kind
+        and (numbers := plain_numbers(cells.written)) is not None
+        and not is_year_last(cells.sample())
+    ):
+        # The code is kept, since a later file may be too small to show it.
+        code = str(find_date_code(numbers, cells.name, is_date=True))
+        return Reading(
+            {
+                "": _coded_dates(
+                    Column(cells.name, Kind.NUMBER, cells.written, _series(numbers)), code
+                )
+            }
+        )
+    return _choose(cells, "date_order", options, Kind.DATE)
 
 
-def _as_dates(numbers: Column, code: str) -> Column:
+def _coded_dates(numbers: Column, code: str) -> Column:
     values = numbers.values.to_numpy()
     values = np.where(is_no_date(values), np.nan, values)
     dates = DATE_CODES[code].read(values)
@@ -250,7 +186,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
         return column
     is_dated = suggests(name, "date") and not name.lower().endswith("amount")
     if is_dated and (code := find_date_code(values, name, is_date=False)):
-        return _as_dates(column, code)
+        return _coded_dates(column, code)
     if (known != np.floor(known)).any():
         return column
     is_named = any(suggests(name, hint) for hint in ("identifier", "code", "zip"))
@@ -259,7 +195,7 @@ def _from_numbers(column: Column, kind: Kind | None) -> Column:
     if _counts_rows(name, known) and not matches(column.written[:_SAMPLE], r"\p{Sc}").any():
         return Column(name, Kind.IDENTIFIER, column.written, _strings(column.written))
     if (is_named and not _is_count(name, known)) or _is_written_as_code(column.written, values):
-        return _from_words(Cells(name, column.written), None)
+        return _from_words(DistinctCells(name, column.written), None)
     return column
 
 
@@ -302,7 +238,7 @@ def _strings(written: pa.ChunkedArray) -> pd.Series:
     )
 
 
-def _from_words(cells: Cells, kind: Kind | None) -> Column:
+def _from_words(cells: DistinctCells, kind: Kind | None) -> Column:
     kind = kind or _kind_of_words(cells)
     if kind != Kind.CATEGORY:
         return Column(cells.name, kind, cells.written, _strings(cells.written))
@@ -315,7 +251,7 @@ def _may_name_a_party(name: str) -> bool:
     return suggests(name, "named id") and not suggests(name, "owned id")
 
 
-def _kind_of_words(cells: Cells) -> Kind:
+def _kind_of_words(cells: DistinctCells) -> Kind:
     distinct, filled = cells.known.sum(), cells.counts[cells.known].sum()
     if distinct == 0:
         return Kind.CATEGORY

@@ -1,128 +1,88 @@
-"""Which decimal mark or date order a new file's column is written in, given the earlier file's."""
+"""The ways to read a column's numbers or dates, and the question to ask when two remain."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
 from engine.core.arrays import Array
 from engine.core.errors import AmbiguousFileError
-from engine.reading.cells import matches
+from engine.reading.cells import (
+    folded,
+    matches,
+)
 from engine.reading.date_codes import read_date_numbers
 from engine.reading.dates import is_year_last, split_dates
-from engine.reading.kinds import Cells
-from engine.reading.numbers import parse_numbers
-from engine.reading.options import DATE_ORDERS, DECIMALS, Kind
+from engine.reading.distinct import FEW_VALUES, DistinctCells
+from engine.reading.names import suggests
+from engine.reading.numbers import (
+    parse_numbers,
+    units_of,
+    with_currency_sign,
+)
+from engine.reading.options import DATE_ORDERS, DECIMALS
 
-Votes = Counter[str]
-
-# Cells that contradict a notation are typing errors while they are this rare.
-_TYPO_SHARE = 0.02
-# So many cells in another notation, and next to none in the earlier one, prove it.
-_PROOF = 10
-
-
-class Readings:
-    """A column's texts in each notation. One that only a single notation can read votes for it."""
-
-    def __init__(
-        self,
-        cells: Cells,
-        kind: Kind,
-        may_be_year_first: bool = False,
-        date_code: str | None = None,
-        is_known: bool = False,
-    ) -> None:
-        """`is_known` says that the column is of this kind, and not merely tried as one."""
-        self._cells, self._kind = cells, kind
-        self._values = (
-            _dates(cells, may_be_year_first, date_code, is_known)
-            if kind == Kind.DATE
-            else _numbers(cells, is_known)
-        )
-        table = np.array(list(self._values.values()))
-        is_read = ~pd.isna(table)
-        self._first = table[is_read.argmax(axis=0), np.arange(table.shape[1])]
-        self._differs = (is_read & (table != self._first)).any(axis=0)
-        self.is_of_kind = cells.mostly(is_read.any(axis=0), None)
-        votes = (is_read & (is_read.sum(axis=0) == 1)) @ cells.counts
-        self.votes = Votes(dict(zip(self._values, votes.tolist(), strict=True)))
-
-    @property
-    def shown(self) -> str | None:
-        """The notation that the column's own cells point to."""
-        return _proved(self.votes, None)
-
-    def values(self, notation: str | None) -> Array:
-        """A text that only another notation can read is read in that."""
-        chosen = self._values.get(str(notation), self._first)
-        return np.where(pd.isna(chosen), self._first, chosen)
-
-    def choose(
-        self, earlier: str | None, known: Callable[[], Votes], extra: Callable[[], Votes]
-    ) -> str | None:
-        """The earlier notation while nothing speaks against it, else one that the file proves.
-
-        The votes of the `known` columns count as the column's own. `extra` columns may come from
-        another system, so they can raise a doubt, but not overturn the earlier notation.
-        """
-        if not self._differs.any():
-            return None
-        if choice := _proved(self.votes, earlier):
-            return choice
-        if (pooled := self.votes + known()).total():
-            choice = _proved(pooled, earlier)
-        elif earlier is None:
-            choice = _proved(extra(), None)
-        elif _is_upheld(extra(), earlier) and not self._looks_foreign(earlier):
-            choice = earlier
-        if choice not in self._values or not _is_upheld(self.votes, choice):
-            raise self._ambiguity(earlier)
-        return choice
-
-    def _looks_foreign(self, earlier: str) -> bool:
-        """Hardly anyone who puts the month first writes dates with dots."""
-        is_dotted = matches(self._cells.texts, r"^\s*\d\d?\.\d\d?\.")
-        return earlier == "month-first" and bool(is_dotted.any())
-
-    def _ambiguity(self, earlier: str | None) -> AmbiguousFileError:
-        is_date = self._kind == Kind.DATE
-        option, examples = ("date_order", DATE_ORDERS) if is_date else ("decimal", DECIMALS)
-        name, example = self._cells.name, self._cells.texts[self._differs.argmax()].as_py().strip()
-        cause = f'Column "{name}" has values such as "{example}" that can be read in two ways'
-        if earlier:
-            cause += f", and the file may not be written {earlier}, as the model's was"
-        return AmbiguousFileError(cause, option, {name: examples[name] for name in self._values})
+# By the option that chooses among them: each notation, with an example.
+NOTATIONS = {"decimal": DECIMALS, "date_order": DATE_ORDERS}
+_MAX_UNITS = 6
+# Cents or thousands, and a space between the figure and the word.
+_SPACED_FIGURE = r"\d([.,]\d\d|\D\d{3}) \D+$|^\D+ .*\d([.,]\d\d|\D\d{3})$"
 
 
-def pooled_votes(columns: Iterable[Cells], kind: Kind) -> Votes:
-    readings = (Readings(cells, kind) for cells in columns)
-    return sum((each.votes for each in readings if each.is_of_kind), Votes())
+def ambiguity(cause: str, notations: Iterable[str]) -> AmbiguousFileError:
+    listed = list(notations)
+    [option] = (option for option, examples in NOTATIONS.items() if listed[0] in examples)
+    return AmbiguousFileError(cause, option, {name: NOTATIONS[option][name] for name in listed})
 
 
-def _is_upheld(votes: Votes, notation: str) -> bool:
-    return votes.total() - votes[notation] <= _TYPO_SHARE * votes[notation]
-
-
-def _proved(votes: Votes, earlier: str | None) -> str | None:
-    [(leader, count)] = votes.most_common(1) or [("", 0)]
-    is_enough = count >= (1 if earlier in (None, leader) else _PROOF)
-    return leader if is_enough and _is_upheld(votes, leader) else None
-
-
-def _numbers(cells: Cells, is_known: bool) -> dict[str, Array]:
-    numerals = cells.numerals(is_known)
-    return {mark: parse_numbers(numerals, mark) for mark in DECIMALS}
-
-
-def _dates(
-    cells: Cells, may_be_year_first: bool, code: str | None, is_known: bool
+def as_numbers(
+    cells: DistinctCells, is_number: bool, marks: Iterable[str] = DECIMALS
 ) -> dict[str, Array]:
-    parts = split_dates(cells.texts, is_known and code is None and is_year_last(cells.sample()))
-    is_number = (parts.numbers < 0).all(axis=0) & cells.known
-    packed = np.full(len(cells.texts), np.datetime64("NaT", "s"))
-    if is_number.any():
-        packed = read_date_numbers(parse_numbers(cells.texts, "point"), cells.name, code)
-    orders = list(DATE_ORDERS)[: 2 + may_be_year_first]
-    return {order: np.where(is_number, packed, parts.read(order, cells.name)) for order in orders}
+    """The texts' values under each decimal mark; nothing if a sample shows no number."""
+    numerals = _numerals(cells, is_number)
+    if not is_number and all(
+        np.isnan(parse_numbers(cells.sample(numerals), mark)).all() for mark in marks
+    ):
+        return {}
+    return {mark: parse_numbers(numerals, mark) for mark in marks}
+
+
+def as_dates(
+    cells: DistinctCells,
+    is_date: bool,
+    may_be_year_first: bool | None = None,
+    code: str | None = None,
+) -> dict[str, Array]:
+    """The texts' dates in each order; nothing if a sample shows no date.
+
+    In a column that `is_date`, a bare number is one too, in `code` if that is known.
+    """
+    sample = cells.sample()
+    is_packed = code is None and (is_date or suggests(cells.name, "date")) and is_year_last(sample)
+    if not is_date and not (split_dates(sample, is_packed).numbers >= 0).all(axis=0).any():
+        return {}
+    parts = split_dates(cells.texts, is_packed)
+    is_year_first = parts.may_be_year_first if may_be_year_first is None else may_be_year_first
+    dates = {
+        order: parts.read(order, cells.name) for order in list(DATE_ORDERS)[: 2 + is_year_first]
+    }
+    if is_date and (is_number := (parts.numbers < 0).all(axis=0) & cells.known).any():
+        coded = read_date_numbers(parse_numbers(cells.texts, "point"), cells.name, code)
+        return {order: np.where(is_number, coded, each) for order, each in dates.items()}
+    return dates
+
+
+def _numerals(cells: DistinctCells, is_number: bool) -> pa.Array:
+    """The texts, with a sign in place of any word for their currency or unit.
+
+    Unless the column `is_number`, it must look like one: in K41000 the K is no currency.
+    """
+    sample = cells.sample()
+    if not 0 < len(units := units_of(sample)) <= _MAX_UNITS:
+        return cells.texts
+    is_named = suggests(cells.name, "amount") and not suggests(cells.name, "code")
+    has_cents = matches(folded(sample), _SPACED_FIGURE).mean() >= 0.3
+    is_amount = is_named and (len(sample) > FEW_VALUES or matches(sample, r"\d[.,]\d\d").any())
+    if is_amount or (len(units) == 1 and (has_cents or is_number)):
+        return with_currency_sign(cells.texts, units)
+    return cells.texts

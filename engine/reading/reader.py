@@ -11,19 +11,19 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from engine.core.errors import AmbiguousFileError, InputError
+from engine.core.errors import InputError
 from engine.core.threads import run_all
 from engine.reading.claims import Claims
 from engine.reading.column import Column
 from engine.reading.formats import read_grid
 from engine.reading.kinds import Reading, read_column
 from engine.reading.layout import find_table
-from engine.reading.options import DATE_ORDERS, DECIMALS, MAX_FILE_BYTES, Kind, ReadOptions
+from engine.reading.notations import NOTATIONS, ambiguity
+from engine.reading.options import DECIMALS, MAX_FILE_BYTES, Kind, ReadOptions
 
 Source = str | os.PathLike[str] | bytes | IO[bytes]
 
 _OPTIONS = {Kind.NUMBER: "decimal", Kind.DATE: "date_order"}
-_CHOICES = {"decimal": DECIMALS, "date_order": DATE_ORDERS}
 
 
 def read_claims(source: Source, **options: Any) -> Claims:
@@ -67,15 +67,15 @@ def parse_cells(content: bytes, name: str, options: ReadOptions) -> Claims:
         name,
         {n: Column.unread(n, cells) for n, cells in zip(layout.names, layout.columns, strict=True)},
         layout.lines,
-        digest.result().hexdigest(),
-        options,
-        layout.header_line,
-        layout.set_aside,
-        layout.uneven_lines,
-        layout.header_line is not None or grid.names is not None,
-        grid.sheets,
-        grid.delimiter,
-        frozenset(compress(layout.names, layout.machine_numbers)),
+        sha256=digest.result().hexdigest(),
+        options=options,
+        header_line=layout.header_line,
+        set_aside=layout.set_aside,
+        uneven_lines=layout.uneven_lines,
+        has_header=layout.header_line is not None or grid.names is not None,
+        sheets=grid.sheets,
+        delimiter=grid.delimiter,
+        machine_numbers=frozenset(compress(layout.names, layout.machine_numbers)),
         encoding=grid.encoding,
         namesakes=layout.namesakes,
     )
@@ -100,7 +100,7 @@ def type_columns(cells: Claims) -> Claims:
         missing = [number for given, number in options.missing if cells[given].name == name]
         columns[name] = column = reading.columns[choice].without(missing)
         if (option := _OPTIONS.get(column.kind)) and name not in cells.machine_numbers:
-            elsewhere = shown & _CHOICES[option].keys()
+            elsewhere = shown & NOTATIONS[option].keys()
             notations[name] = (
                 choice
                 or reading.shows.get(option)
@@ -123,7 +123,7 @@ def _settle(
     """Choose among a column's readings: by the user's word, or by the file's other columns."""
     if reading.option is None:
         return ""
-    examples = _CHOICES[reading.option]
+    examples = NOTATIONS[reading.option]
     if (given := getattr(options, reading.option)) in reading.columns:
         return str(given)
     is_mixed = len({len(column.unreadable) for column in reading.columns.values()}) > 1 or all(
@@ -135,10 +135,9 @@ def _settle(
     if len(elsewhere) == 1 and elsewhere <= reading.columns.keys() and not is_mixed:
         return elsewhere.pop()
     doubt = "with a decimal point or a decimal comma" if examples is DECIMALS else "in two orders"
-    raise AmbiguousFileError(
+    raise ambiguity(
         f'Column "{name}" has values such as "{reading.example}" that can be read {doubt}',
-        reading.option,
-        {choice: examples[choice] for choice in reading.columns},
+        reading.columns,
     )
 
 

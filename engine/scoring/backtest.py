@@ -6,20 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.analysis.analysis import Analysis
+from engine.claims.facts import ClaimFacts
 from engine.claims.labels import MIN_PER_CLASS
 from engine.core.arrays import Array
 from engine.core.progress import Step, part_of
 from engine.core.wording import counted
-from engine.reading.names import suggests
-from engine.reading.options import Kind
 from engine.scoring.ensemble.selection import RANKER_TITLES
 from engine.scoring.ensemble.training import EnsembleTrainer
 from engine.scoring.flags import least_high_risk
 from engine.scoring.quality import ranking_quality
 from engine.scoring.workload import ReviewSettings
-from engine.stats.folds import hold_out
-from engine.stats.intervals import Estimate, exact_interval
+from engine.stats.intervals import Estimate
+from engine.stats.rates import rates_of_counts
 from engine.stats.score_metrics import Ranking, area_under_roc, average_precision
 
 # In order of preference. The latest claims often have few confirmed frauds yet.
@@ -58,14 +56,14 @@ class Backtest:
 
     def sentence(self, settings: ReviewSettings, noun: str) -> str:
         rate = self.hit_rate(settings)
+        caveat = " Luck alone could do as well." if rate.low <= self.is_fraud.mean() else ""
         count = round(100 * rate.value)
         found = counted(count, noun) if noun == "fraud" else f"{counted(count, 'case')} of {noun}"
         return (
             f"Investigating the top {100 * settings.capacity:.3g}% would have found "
             f"**{found} per 100 investigations** ({100 * rate.low:.0f} to "
             f"{100 * rate.high:.0f}), against {100 * self.is_fraud.mean():.0f} at random."
-            + " Luck alone could do as well."
-            * bool(rate.low <= self.is_fraud.mean())
+            f"{caveat}"
         )
 
     def gains(self, settings: ReviewSettings) -> pd.DataFrame:
@@ -94,11 +92,8 @@ class Backtest:
         """By tenth of the claims: the mean risk, and the fraud rate with its interval."""
         risks = self.risks[settings.ranker or self.chosen]
         bands = np.array_split(np.argsort(risks, kind="stable"), min(_RISK_BANDS, len(risks)))
-        sizes = np.array([len(band) for band in bands])
-        frauds = np.array([self.is_fraud[band].sum() for band in bands])
-        low, high = exact_interval(frauds, sizes)
-        risk = [risks[band].mean() for band in bands]
-        return pd.DataFrame({"risk": risk, "rate": frauds / sizes, "low": low, "high": high})
+        counts = np.array([np.bincount(self.is_fraud[band], minlength=2) for band in bands])
+        return rates_of_counts(counts).assign(risk=[risks[band].mean() for band in bands])
 
     def by_ranker(self, settings: ReviewSettings) -> pd.DataFrame:
         rows = {}
@@ -115,28 +110,26 @@ class Backtest:
 
 
 def run_backtest(
-    analysis: Analysis, trainer: EnsembleTrainer, rows: Array
+    facts: ClaimFacts, trainer: EnsembleTrainer, rows: Array
 ) -> Iterator[Step[Backtest]]:
     """`learner` has the file's labelled `rows`, without those that a queue chose."""
-    earlier, later, method = _split(analysis, trainer, rows)
+    earlier, later, method = _split(facts, trainer, rows)
     for side in (earlier, later):
         trainer.two_classes().require_both_classes(side)
     ensemble = yield from part_of(trainer.take(earlier).fit(), 0, 1)
-    tested = np.random.default_rng(analysis.seed).permutation(np.flatnonzero(later))[:_MAX_TESTED]
+    tested = np.random.default_rng(trainer.seed).permutation(np.flatnonzero(later))[:_MAX_TESTED]
     if len(tested) < later.sum():
         method += f" A sample of {len(tested):,} of those is shown."
-    amounts = (
-        None if analysis.amount is None else known_amounts(analysis.claims[analysis.amount].values)
-    )
+    amounts = None if facts.amount is None else known_amounts(facts.claims[facts.amount].values)
     yield Step(
         1.0,
         Backtest(
             method,
-            ensemble.choice.ranker,
+            ensemble.selection.ranker,
             ensemble.risks(trainer.rows.table.take(tested)),
             trainer.is_fraud[tested],
             None if amounts is None else amounts[rows[tested]],
-            analysis.design_effect,
+            facts.design_effect,
         ),
     )
 
@@ -146,18 +139,18 @@ def known_amounts(values: pd.Series) -> Array:
     return np.asarray(values.fillna(0).clip(0, 1e100).to_numpy())
 
 
-def _split(analysis: Analysis, trainer: EnsembleTrainer, rows: Array) -> tuple[Array, Array, str]:
+def _split(facts: ClaimFacts, trainer: EnsembleTrainer, rows: Array) -> tuple[Array, Array, str]:
     why = "The file has no date or year"
-    if owners := analysis.claim_groups.label_owners:
+    if owners := facts.groups.label_owners:
         why = f"The label belongs to {owners[0]}, whose claims must stay together"
-    elif (name := _time_column(analysis)) is not None:
-        times = analysis.claims[name].values.iloc[rows]
+    elif (name := facts.time_column) is not None:
+        times = facts.claims[name].values.iloc[rows]
         why = f"Too few frauds are known before or after the cuts in {name} that were tried"
         if times.notna().mean() <= 0.5:
             why = f"Most claims have no {name}"
         elif split := _forward_split(times, name, trainer):
             return split
-    later = hold_out(trainer.is_fraud, trainer.rows.groups, analysis.seed)
+    later = trainer.two_classes().splits(1, trainer.seed)[0][1]
     method = (
         f"{why}, so the split is random: learned from {(~later).sum():,} claims and tried on "
         f"{later.sum():,} others. Fraud changes over time, so expect less on future claims."
@@ -182,18 +175,7 @@ def _forward_split(
                 f"Forward in time: learned from {earlier.sum():,} claims with {name} before "
                 f"{shown}, and tried on the {later.sum():,} from then on."
             )
-            undated = f" Left out for having no {name}: {times.isna().sum():,}."
-            return earlier, later, method + undated * times.hasnans
+            if times.hasnans:
+                method += f" Left out for having no {name}: {times.isna().sum():,}."
+            return earlier, later, method
     return None
-
-
-def _time_column(analysis: Analysis) -> str | None:
-    """The claim's date, or else its year."""
-    years = (
-        name
-        for name, column in analysis.claims.columns.items()
-        if column.kind == Kind.NUMBER
-        and suggests(name, "claim year")
-        and column.values.dropna().between(1900, 2200).all()
-    )
-    return analysis.roles.date or next(years, None)

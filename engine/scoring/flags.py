@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from engine.core.arrays import Array
-from engine.kernels.counting import count_table
 from engine.scoring.unusual import SMALL_CLUSTER_SHARE
-from engine.stats.intervals import adjusted_p_values, design_effect, exact_interval
+from engine.stats.intervals import adjusted_p_values, design_effect
+from engine.stats.rates import fraud_rates
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,22 @@ def flag_by_fraud_rate(
     one-sided binomial with the Benjamini-Hochberg correction. Every row counts toward a rate, but
     rows that share one of `verdicts` make it no more certain than one would.
     """
-    table, tested = _sizes(clusters), np.flatnonzero(held_out_frauds >= 0)
-    counts = count_table(clusters, held_out_frauds, clusters.max() + 1, 2)[table.index - 1]
-    frauds, sizes = counts[:, 1], counts.sum(axis=1)
-    base_rate = frauds.sum() / sizes.sum()
+    tested, n_clusters = np.flatnonzero(held_out_frauds >= 0), clusters.max() + 1
+    base_rate = held_out_frauds[tested].mean()
     effects = np.array(
         [
             design_effect(held_out_frauds[rows] - base_rate, pd.factorize(verdicts[rows])[0])
-            for rows in (tested[clusters[tested] == number - 1] for number in table.index)
+            for rows in (tested[clusters[tested] == cluster] for cluster in range(n_clusters))
         ]
     )
-    table["held_out_claims"], table["held_out_frauds"] = sizes, frauds
-    table["fraud_rate"] = frauds / np.where(sizes, sizes, np.nan)
-    table["rate_low"], table["rate_high"] = exact_interval(frauds / effects, sizes / effects)
+    rates = fraud_rates(clusters, n_clusters, held_out_frauds, effects)
+    rates = rates.rename(columns={"investigated": "held_out_claims", "frauds": "held_out_frauds"})
+    table = _sizes(clusters).join(rates.set_axis(rates.index + 1))
     table["lift"] = table["fraud_rate"] / base_rate
-    table["adjusted_p"] = adjusted_p_values(frauds / effects, sizes / effects, base_rate)
+    frauds, sizes = (
+        table[["held_out_frauds", "held_out_claims"]].to_numpy().T / effects[table.index - 1]
+    )
+    table["adjusted_p"] = adjusted_p_values(frauds, sizes, base_rate)
     credible = table["adjusted_p"] <= rule.false_discovery_rate
     table["flagged"] = _overruled(credible & (table["lift"] >= rule.least_lift), by_hand)
     return Flags(table, np.isin(clusters + 1, table.index[table["flagged"]]), float(base_rate))

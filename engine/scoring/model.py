@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,40 +10,14 @@ from engine.claims.roles import Roles
 from engine.core.arrays import Array
 from engine.core.progress import Step
 from engine.core.threads import in_order, spans
-from engine.core.wording import share_in_words
-from engine.features.levels import Levels
 from engine.features.schema import Schema
 from engine.scoring.cluster_model import Centres
 from engine.scoring.ensemble.mixing import Ensemble
 from engine.scoring.flags import flagged_for
-from engine.scoring.risk import NO_REASON, SMALLEST_REASON, is_riskier
+from engine.scoring.reasons import MIN_REASON, NO_REASON, FeatureCounts, describer
 from engine.scoring.scores import Scores, Strongest
 
 _ROWS_PER_TASK = 16_384
-
-
-@dataclass(frozen=True, eq=False)
-class FeatureCounts:
-    """One feature in the file that the model learned from."""
-
-    levels: Levels
-    outcomes: Array  # (levels, 2) investigated claims: genuine, and fraud
-    claims: Array  # (levels,) all claims
-
-    def phrases(self, noun: str) -> list[str]:
-        """A reason for each level, and last for a value that was never seen."""
-        riskier, what = (
-            is_riskier(self.outcomes),
-            self.levels.describe_each(range(len(self.levels))),
-        )
-        return [
-            *(
-                f"{what[level]}: {share_in_words(frauds, genuine + frauds, 'such past claim')} "
-                f"{noun}" + ", but it counts with the other values" * (not riskier[level])
-                for level, (genuine, frauds) in enumerate(self.outcomes.tolist())
-            ),
-            f"{self.levels.name} has a value that no past claim had",
-        ]
 
 
 @dataclass(frozen=True)
@@ -78,33 +51,25 @@ class Model:
     # By ranker that beat chance in the backtest: the risk from which a claim is flagged.
     high_risks: dict[str, float] = field(default_factory=dict)
 
-    @cached_property
-    def _phrases(self) -> tuple[list[str], dict[str, int]]:
-        """Every reason, and where each feature's reasons start."""
-        phrases, starts = list[str](), {}
-        for name, past in self.past.items():
-            starts[name] = len(phrases)
-            phrases += past.phrases(self.origin.noun)
-        return phrases, starts
-
     def score(self, table: pd.DataFrame) -> Iterator[Step[Scored]]:
-        """For `schema.table(claims)`. No claim's result depends on another's."""
-        phrases, starts = self._phrases
+        """For `schema.transform(claims)`. No claim's result depends on another's."""
+        numbers = {name: number for number, name in enumerate(self.past)}
 
         def score_some(span: tuple[int, int]) -> tuple[Array, Array, Array]:
             rows = table.iloc[slice(*span)]
             risks, contributions = self.ensemble.explain(rows, self.ranker)
-            strongest = Strongest(len(rows), SMALLEST_REASON)
+            strongest = Strongest(len(rows), MIN_REASON)
             for name, sizes in contributions.items():
-                strongest.offer(sizes, starts[name] + self.past[name].levels.codes(rows[name]))
-            return risks, strongest.codes, self.clusters.assign(rows)
+                strongest.offer(sizes, numbers[name])
+            return risks, strongest.features, self.clusters.assign(rows)
 
         parts = []
         for part in in_order(score_some, tasks := spans(len(table), _ROWS_PER_TASK)):
             parts.append(part)
             yield Step(len(parts) / len(tasks))
-        risks, reasons, clusters = map(np.concatenate, zip(*parts, strict=True))
-        scores = Scores(risks, phrases, reasons, NO_REASON)
+        risks, cited, clusters = map(np.concatenate, zip(*parts, strict=True))
+        describe = describer(list(self.past.values()), table, "such past claim", self.origin.noun)
+        scores = Scores.explained(risks, cited, describe, NO_REASON)
         least = self.high_risks.get(self.ranker, np.inf)
         grounds = flagged_for(
             clusters,

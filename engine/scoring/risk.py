@@ -10,22 +10,17 @@ from scipy.special import expit
 from engine.core.arrays import Array
 from engine.core.progress import Step
 from engine.core.threads import long_tasks
-from engine.core.wording import share_in_words
 from engine.features.dataset import Dataset
 from engine.features.logistic import fit_logistic
 from engine.features.scorecard import Evidence
 from engine.features.space import FeatureSpace, Preparation
 from engine.features.training import Training
-from engine.kernels.counting import count_table
 from engine.scoring.cluster_model import Centres, ClusterModel, ClusterSettings
-from engine.scoring.scores import MAX_REASONS, Scores, Strongest
-from engine.stats.folds import assign_folds
+from engine.scoring.reasons import MIN_REASON, NO_REASON, FeatureCounts, describer
+from engine.scoring.scores import Scores, Strongest
 
 RISK_FOLDS = 5
 _SCORE_PENALTY, _OFFSET_PENALTY = 0.1, 2.0
-# In log-odds: anything smaller is not worth an analyst's attention.
-SMALLEST_REASON = 0.05
-NO_REASON = "No feature raises this claim's risk"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +72,6 @@ class RiskModel:
         return np.asarray(expit(self.log_odds(table)))
 
 
-def is_riskier(counts: Array) -> Array:
-    """Whether each of (levels, 2) counts of genuine claims and frauds is above the base rate."""
-    return np.asarray(counts[:, 1] * counts[:, 0].sum() > counts[:, 0] * counts[:, 1].sum())
-
-
 def score_risk(
     dataset: Dataset,
     is_fraud: Array,
@@ -97,44 +87,27 @@ def score_risk(
     `is_fraud` is 1, 0, or negative where not investigated; reasons call those claims `noun`.
     Each fold ranks the features for itself, so reasons keep to the `citable` ones.
     """
-    folds = assign_folds(is_fraud, dataset.groups, RISK_FOLDS, seed)
-    splits = replace(dataset, classes=is_fraud, n_classes=2).splits(RISK_FOLDS, seed)
-    outcomes = is_fraud.astype(np.int32)
+    two_classes = replace(dataset, classes=is_fraud.astype(np.int32), n_classes=2)
+    folds, splits = two_classes.folds(RISK_FOLDS, seed), two_classes.splits(RISK_FOLDS, seed)
 
-    def score_fold(fold: int) -> tuple[Array, Scores]:
-        training, rows = splits[fold][0], np.flatnonzero(folds == fold)
+    def score_fold(fold: int) -> Scores:
+        training, table = splits[fold][0], dataset.table.take(np.flatnonzero(folds == fold))
         model = RiskModel.fit(
             dataset.take(training), is_fraud[training], preparation, settings, seed
         )
-        table = dataset.table.take(rows)
-        strongest, phrases = Strongest(len(rows), SMALLEST_REASON), list[str]()
+        strongest, past = Strongest(len(table), MIN_REASON), list[FeatureCounts]()
         for name in (name for name in model.points if name in citable):
             points = model.points[name]
-            levels, codes = points.levels, points.levels.codes(table[name])
-            counts = count_table(levels.codes(dataset.table[name]), outcomes, len(levels), 2)
+            counts = FeatureCounts.of(points.levels, dataset.table[name], two_classes.classes)
             # A reason must hold in the whole file, whose counts it quotes.
-            sizes = points.weights * is_riskier(counts)
-            is_cited = (sizes > SMALLEST_REASON) & (np.bincount(codes, minlength=len(levels)) > 0)
-            if is_cited.any():
-                places = (len(phrases) - 1 + is_cited.cumsum()).astype(np.int32)
-                strongest.offer(sizes.astype(np.float32).take(codes), places.take(codes))
-            phrases += [
-                f"{what}: {share_in_words(frauds, genuine + frauds, 'such claim')} {noun}"
-                for what, (genuine, frauds) in zip(
-                    levels.describe_each(np.flatnonzero(is_cited)),
-                    counts[is_cited].tolist(),
-                    strict=True,
-                )
-            ]
-        return rows, Scores(model.probabilities(table), phrases, strongest.codes, NO_REASON)
+            sizes = (points.weights * counts.is_riskier).astype(np.float32)
+            strongest.offer(sizes.take(points.levels.codes(table[name])), len(past))
+            past.append(counts)
+        describe = describer(past, table, "such claim", noun)
+        return Scores.explained(model.probabilities(table), strongest.features, describe, NO_REASON)
 
-    values, reason_codes = np.empty(len(dataset)), np.empty((len(dataset), MAX_REASONS), np.int32)
-    phrases: list[str] = []
-    for fold, (rows, scores) in enumerate(long_tasks(score_fold, range(RISK_FOLDS)), 1):
-        values[rows] = scores.values
-        reason_codes[rows] = np.where(
-            scores.reason_codes < 0, -1, scores.reason_codes + len(phrases)
-        )
-        phrases += scores.phrases
-        yield Step(fold / RISK_FOLDS)
-    yield Step(1.0, Scores(values, phrases, reason_codes, NO_REASON))
+    parts = []
+    for scores in long_tasks(score_fold, range(RISK_FOLDS)):
+        parts.append(scores)
+        yield Step(len(parts) / RISK_FOLDS)
+    yield Step(1.0, Scores.joined(parts, np.argsort(folds.astype(np.int8), kind="stable")))

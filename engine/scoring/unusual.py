@@ -1,5 +1,6 @@
 """Without labels: how far each claim is from the norm, and in what."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -41,24 +42,21 @@ def gaps_from_norm(model: ClusterModel, table: pd.DataFrame) -> Gaps:
         squares = feature_gaps(rows.T, np.ascontiguousarray(norms.T), nearest, weights, widths)
         totals, strongest = squares.sum(axis=0), Strongest(len(rows), _SMALLEST_SHARE)
         for feature, shares in enumerate(squares / np.where(totals, totals, 1)):
-            strongest.offer(shares, np.full(len(rows), feature, np.int32))
-        return Gaps(np.sqrt(totals), strongest.codes)
+            strongest.offer(shares, feature)
+        return Gaps(np.sqrt(totals), strongest.features)
 
     return Gaps(*map(np.concatenate, zip(*model.space.map(measure, table), strict=True)))
 
 
 def score_unusual(table: pd.DataFrame, gaps: Gaps) -> Scores:
     """Percentiles of distance from the norm. `table` has the space's features, in its order."""
-    phrases: list[str] = []
-    reason_codes = gaps.features.copy()
-    for feature, (_, values) in enumerate(table.items()):
-        rows, places = np.nonzero(gaps.features == feature)
-        if len(rows):
-            codes, feature_phrases = _phrases(values)
-            reason_codes[rows, places] = len(phrases) + codes[rows]
-            phrases += feature_phrases
+
+    def describe(feature: int, rows: Array) -> tuple[Array, Callable[[Array], list[str]]]:
+        codes, phrases = _phrases(table.iloc[:, feature])
+        return codes[rows], lambda levels: [phrases[level] for level in levels]
+
     percentiles = 100 * (rankdata(gaps.distances) - 0.5) / len(table)
-    return Scores(percentiles, phrases, reason_codes, "No single feature stands out")
+    return Scores.explained(percentiles, gaps.features, describe, "No single feature stands out")
 
 
 def _phrases(values: pd.Series) -> tuple[Array, list[str]]:

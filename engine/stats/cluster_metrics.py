@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from engine.core.arrays import Array
+from engine.stats.score_metrics import area_under_roc, lift_in_top_tenth
 
 
 def _ratio(numerator: Array, denominator: Array, otherwise: float | Array = 0.0) -> Array:
@@ -85,27 +86,24 @@ def adjusted_rand_index(_fitted: Array, judged: Array) -> Array:
     return _ratio(in_both - expected, (in_cluster + in_class) / 2 - expected, 1.0)
 
 
-def _ranked_above(fitted: Array) -> tuple[Array, Array]:
-    """(..., a, b) tables: whether cluster b's fraud rate is above, and equal to, cluster a's."""
+def _by_rank(fitted: Array, judged: Array) -> Array:
+    """`judged` with the clusters in order of their fitted fraud rate, and equal ones merged."""
     rates = _class_shares(fitted)[..., 1]
-    return rates[..., None, :] > rates[..., None], rates[..., None, :] == rates[..., None]
+    n_above = (rates[..., None, :] > rates[..., None]).sum(-1)
+    return np.asarray(
+        (np.arange(rates.shape[-1])[:, None] == n_above[..., None, :]).astype(float) @ judged
+    )
 
 
 def roc_auc(fitted: Array, judged: Array) -> Array:
     """The AUC of ranking claims by their cluster's fraud rate."""
-    above, tied = _ranked_above(fitted)
-    frauds_ahead = ((above + 0.5 * tied) @ judged)[..., 1]
-    totals = judged.sum(-2)
-    return _ratio((frauds_ahead * judged[..., 0]).sum(-1), totals[..., 0] * totals[..., 1], 0.5)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nan_to_num(area_under_roc(_by_rank(fitted, judged)), nan=0.5))
 
 
 def top_tenth_lift(fitted: Array, judged: Array) -> Array:
-    """Frauds in the riskiest tenth of claims, over a random tenth's. Ties share the last places."""
-    above, tied = _ranked_above(fitted)
-    sizes = judged.sum(-1, keepdims=True)
-    places_left = 0.1 * sizes.sum(-2, keepdims=True) - above @ sizes
-    taken = _ratio(places_left, tied @ sizes).clip(0, 1)[..., 0]
-    return _ratio((taken * judged[..., 1]).sum(-1), 0.1 * judged[..., 1].sum(-1), 1.0)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nan_to_num(lift_in_top_tenth(_by_rank(fitted, judged)), nan=1.0))
 
 
 def matched_accuracy(judged: Array) -> Array:

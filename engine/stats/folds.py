@@ -17,11 +17,6 @@ def assign_folds(classes: Array, groups: Array, n_folds: int, seed: int) -> Arra
     return np.asarray(folds[groups])
 
 
-def hold_out(classes: Array, groups: Array, seed: int) -> Array:
-    """A mask of 30% of the rows, split as `assign_folds` splits them."""
-    return np.isin(assign_folds(classes, groups, 10, seed), (1, 4, 7))
-
-
 def sample_rows(classes: Array, limit: int, seed: int) -> Array:
     """At most `limit` row numbers, in order, with each class in its proportion."""
     if len(classes) <= limit:

@@ -1,52 +1,61 @@
 """The analyst's decisions, in the workspace."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import fields
-from datetime import datetime
 from typing import Any
 
 import pandas as pd
+import sqlalchemy as sa
 
-from engine.cases.decisions import Decision, Status
-from engine.core.errors import InputError
-from engine.storage import database
+from engine.analysis.analysis import Analysis
+from engine.cases.decisions import Decision, Status, local_time
+from engine.claims.facts import ClaimFacts
+from engine.storage import database, home
+from engine.storage.books import Book, enter_in_book
+from engine.storage.tables import book_files, books, decisions
 
-_COLUMNS = [field.name for field in fields(Decision)]
-
-
-def record(decision: Decision) -> None:
-    """It is on the disk when this returns."""
-    row = vars(decision) | {"cells": json.dumps(decision.cells)}
-    places = ", ".join(f":{name}" for name in _COLUMNS)
-    with database.transaction() as store:
-        store.execute(f"INSERT INTO decisions ({', '.join(_COLUMNS)}) VALUES ({places})", row)
+_FIELDS = [column for column in decisions.c if column.name != "book_id"]
 
 
-def all_decisions() -> list[Decision]:
-    """Oldest first."""
-    rows: list[Any] = database.read(f"SELECT {', '.join(_COLUMNS)} FROM decisions ORDER BY number")
+def record(decision: Decision, analysis: Analysis, *other_files: ClaimFacts) -> None:
+    """In the analysis's book. It is on the disk when this returns."""
+    row = {
+        column.name: getattr(decision, column.name) for column in _FIELDS if not column.primary_key
+    }
+    with database.transaction() as connection:
+        book_id = enter_in_book(connection, analysis, [analysis.facts, *other_files])
+        connection.execute(decisions.insert().values(book_id=book_id, **row))
+
+
+def decisions_in(book: Book, after: int = 0) -> list[Decision]:
+    """Oldest first, from the one that follows a number."""
+    query = _of(book).where(decisions.c.number > after).order_by(decisions.c.number)
+    return _read(query) if book.last_decision > after else []
+
+
+def newest_first(book: Book, places: slice) -> list[Decision]:
+    return _read(_of(book).order_by(decisions.c.number.desc()).slice(places.start, places.stop))
+
+
+def _of(book: Book) -> sa.Select[Any]:
+    return sa.select(*_FIELDS).where(decisions.c.book_id == book.id)
+
+
+def _read(query: sa.Select[Any]) -> list[Decision]:
+    rows = [row._asdict() for row in database.read(query)]
     try:
-        return [Decision(Status(row[0]), *row[1:-1], cells=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
-    except (ValueError, TypeError) as error:
-        raise InputError(
-            f'A decision in the workspace "{database.home()}" is damaged, and was left as it is: '
-            "restore a copy."
-        ) from error
+        for row in rows:
+            row["status"] = Status(row["status"])
+    except ValueError as error:
+        raise home.damaged() from error
+    return [Decision(**row) for row in rows]
 
 
-def forget_all() -> None:
-    with database.transaction() as store:
-        store.execute("DELETE FROM decisions")
+def delete_book(book: Book) -> None:
+    with database.transaction() as connection:
+        for table in (decisions, book_files):
+            connection.execute(table.delete().filter_by(book_id=book.id))
+        connection.execute(books.delete().filter_by(id=book.id))
 
 
-def local_time(iso: str) -> str:
-    return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"
-
-
-def decision_table(decisions: Sequence[Decision]) -> pd.DataFrame:
-    """Newest first."""
-    rows = [(local_time(d.made_at), d.claim, str(d.status), d.note, d.file) for d in decisions]
-    return pd.DataFrame(
-        rows[::-1], columns=["when", "claim", "decision", "note", "file"], dtype="str"
-    )
+def decision_table(made: list[Decision]) -> pd.DataFrame:
+    rows = [(local_time(d.made_at), d.claim, str(d.status), d.note, d.file) for d in made]
+    return pd.DataFrame(rows, columns=["when", "claim", "decision", "note", "file"], dtype="str")

@@ -1,158 +1,126 @@
-"""Saved analyses: a row in the workspace's database, and a folder of Parquet and JSON files.
+"""Saved analyses: a row in the workspace's database, and a folder of files.
 
 A save writes a new folder and then points the row at it, so one that is cut short changes nothing.
 """
 
-import os
 import shutil
 import uuid
-from dataclasses import dataclass, fields, replace
+from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
+import sqlalchemy as sa
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.dependencies import Settings
 from engine.cases.fitting import Fit
 from engine.core.errors import InputError
-from engine.reading.claims import Claims
-from engine.reading.column import Column
-from engine.reading.reader import type_columns
+from engine.core.wording import unused_name
 from engine.storage import database
-from engine.storage.documents import from_json, to_json, version_of
-
-# No column of claims has an empty name.
-_LINES, _FACTS = "", b"claimscope"
-_ENTRIES = "SELECT id, name, saved_at, n_claims FROM analyses"
+from engine.storage.analysis_files import read_claims_file, read_folder, write_folder
+from engine.storage.home import analyses_folder
+from engine.storage.tables import analyses, discarded_folders
 
 
 class Entry(NamedTuple):
     id: str
     name: str
+    file: str
     saved_at: str
     n_claims: int
+    folder: str
 
 
-@dataclass(frozen=True, eq=False)
-class _Work:
-    settings: Settings
-    fit: Fit | None
-    has_new_claims: bool
+_ENTRIES = sa.select(*(analyses.c[name] for name in Entry._fields))
 
 
 def saved_analyses() -> list[Entry]:
     """Newest first."""
-    rows: list[Any] = database.read(f"{_ENTRIES} ORDER BY saved_at DESC")
-    return [Entry(*row) for row in rows]
+    _recover_unlisted()
+    return [
+        Entry._make(row) for row in database.read(_ENTRIES.order_by(analyses.c.saved_at.desc()))
+    ]
+
+
+def find_entry(entry_id: str) -> Entry | None:
+    return next((Entry._make(row) for row in database.read(_ENTRIES.filter_by(id=entry_id))), None)
 
 
 def save_analysis(analysis: Analysis, fit: Fit | None, replacing: Entry | None = None) -> Entry:
     """An entry that has been saved again elsewhere is not replaced: this gets one of its own."""
-    settings = Settings(**{field.name: getattr(analysis, field.name) for field in fields(Settings)})
-    work = to_json("analysis", _Work(settings, fit, analysis.new_claims is not None))
-    with database.transaction() as store:
-        is_current = replacing is not None and replacing in store.execute(_ENTRIES).fetchall()
+    folder, file = uuid.uuid4().hex, analysis.claims.name
+    with database.transaction() as connection:
+        connection.execute(discarded_folders.insert().values(folder=folder))
+    with database.transaction() as connection:
+        write_folder(analyses_folder() / folder, analysis, fit)
+        connection.execute(discarded_folders.delete().filter_by(folder=folder))
+        entries = [Entry._make(row) for row in connection.execute(_ENTRIES)]
+        old = next(
+            (each for each in entries if replacing and each.folder == replacing.folder), None
+        )
+        name = unused_name(replacing.name if replacing else file, {each.name for each in entries})
+        if old is not None:
+            _discard(connection, old.id)
+        entry_id, name = (old.id, old.name) if old else (uuid.uuid4().hex, name)
         entry = Entry(
-            replacing.id if replacing and is_current else uuid.uuid4().hex,
-            analysis.claims.name,
-            datetime.now(UTC).isoformat(),
-            len(analysis.claims),
+            entry_id, name, file, datetime.now(UTC).isoformat(), len(analysis.claims), folder
         )
-        database.analyses_folder().mkdir(0o700, exist_ok=True)
-        (folder := database.analyses_folder() / uuid.uuid4().hex).mkdir(0o700)
-        for file, claims in (("claims", analysis.claims), ("new_claims", analysis.new_claims)):
-            if claims is not None:
-                _store(folder / f"{file}.parquet", _to_parquet(claims))
-        _store(folder / "analysis.json", work)
-        for directory in (folder, folder.parent):
-            _flush(directory)
-        store.execute(
-            "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)", (*entry, folder.name)
-        )
-    _remove_unlisted()
+        connection.execute(analyses.insert().values(entry._asdict()))
+    _remove_discarded()
     return entry
 
 
 def open_analysis(entry_id: str) -> tuple[Analysis, Fit | None, Entry]:
-    rows: list[Any] = database.read("SELECT * FROM analyses WHERE id = ?", entry_id)
-    if not rows:
+    if (entry := find_entry(entry_id)) is None:
         raise InputError("That saved analysis has been deleted: open another, or upload the file.")
-    entry, folder = Entry(*rows[0][:-1]), database.analyses_folder() / rows[0][-1]
     source = f'The saved analysis "{entry.name}"'
-    try:
-        document = (folder / "analysis.json").read_bytes()
-        work = from_json("analysis", _Work, document, source)
-        claims = type_columns(_from_parquet(folder / "claims.parquet", source))
-        new = _from_parquet(folder / "new_claims.parquet", source) if work.has_new_claims else None
-    except (OSError, pa.ArrowException, UnicodeError) as error:
-        raise InputError(
-            f"{source} has a damaged or missing file, and was left as it is: restore a copy of "
-            f'"{folder}", or upload the claims again.'
-        ) from error
-    analysis = Analysis(claims=claims, new_claims=new, **vars(work.settings))
-    return _from_version_1(analysis) if version_of(document) == 1 else analysis, work.fit, entry
+    return *read_folder(analyses_folder() / entry.folder, source), entry
 
 
-def _from_version_1(analysis: Analysis) -> Analysis:
-    """It pooled nothing, took the rarer of two values for fraud, and knew clusters by number."""
-    analysis = replace(analysis, pools_rare_values=False)
-    if (outcome := analysis.outcome) and analysis.n_classes == 2 and outcome.positive is None:
-        analysis = replace(analysis, roles=replace(analysis.roles, positive=outcome.classes[1]))
-    rule, mapped = analysis.flag_rule, map(int, analysis.map_settings.clusters)
-    overrides = tuple((analysis.cluster_keys[int(number)], on) for number, on in rule.overrides)
-    return analysis.changed(flag_rule=replace(rule, overrides=overrides)).with_mapped_clusters(
-        mapped
-    )
+def rename_analysis(entry_id: str, name: str) -> None:
+    if name := " ".join(name.split()):
+        with database.transaction() as connection:
+            taken = set(
+                connection.scalars(sa.select(analyses.c.name).where(analyses.c.id != entry_id))
+            )
+            connection.execute(
+                analyses.update().filter_by(id=entry_id).values(name=unused_name(name, taken))
+            )
 
 
 def delete_analysis(entry_id: str) -> None:
-    with database.transaction() as store:
-        store.execute("DELETE FROM analyses WHERE id = ?", (entry_id,))
-    _remove_unlisted()
+    with database.transaction() as connection:
+        _discard(connection, entry_id)
+    _remove_discarded()
 
 
-def _remove_unlisted() -> None:
-    """The folders of analyses that were deleted, saved again, or never finished."""
-    with database.transaction() as store:
-        listed = {name for (name,) in store.execute("SELECT folder FROM analyses")}
-        for folder in database.analyses_folder().glob("[0-9a-f]" * 32):
-            if folder.name not in listed:
-                shutil.rmtree(folder)
+def _discard(connection: sa.Connection, entry_id: str) -> None:
+    deletion = analyses.delete().filter_by(id=entry_id).returning(analyses.c.folder)
+    for folder in connection.scalars(deletion).all():
+        connection.execute(discarded_folders.insert().values(folder=folder))
 
 
-def _store(path: Path, content: bytes | pa.Buffer) -> None:
-    path.touch(0o600)
-    with path.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
+def _remove_discarded() -> None:
+    """In a transaction of its own, so only once their being discarded is on the disk."""
+    with database.transaction() as connection:
+        for folder in connection.scalars(
+            discarded_folders.delete().returning(discarded_folders.c.folder)
+        ).all():
+            with suppress(FileNotFoundError):
+                shutil.rmtree(analyses_folder() / folder)
 
 
-def _flush(directory: Path) -> None:
-    """So that its entries outlast a power cut. Windows cannot open a folder, and has no need to."""
-    if os.name == "posix":
-        descriptor = os.open(directory, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
-
-
-def _to_parquet(claims: Claims) -> pa.Buffer:
-    """The cells as written and their lines, with how the file was read in the metadata."""
-    cells = {name: column.written for name, column in claims.columns.items()}
-    facts = to_json("claims", replace(claims, columns={}, lines=np.empty(0, np.int64)))
-    stream = pa.BufferOutputStream()
-    table = pa.table(cells | {_LINES: claims.lines}, metadata={_FACTS: facts})
-    pyarrow.parquet.write_table(table, stream, write_page_checksum=True)
-    return stream.getvalue()
-
-
-def _from_parquet(path: Path, source: str) -> Claims:
-    with pyarrow.parquet.ParquetFile(path, page_checksum_verification=True) as file:
-        table = file.read()
-    facts = from_json("claims", Claims, (table.schema.metadata or {}).get(_FACTS, b""), source)
-    columns = {name: Column.unread(name, table[name]) for name in table.column_names[:-1]}
-    return replace(facts, columns=columns, lines=table.columns[-1].to_numpy())
+def _recover_unlisted() -> None:
+    """List the analyses that were saved after the copy of the database that has been put back."""
+    known = sa.union(sa.select(analyses.c.folder), sa.select(discarded_folders.c.folder))
+    folders = {path.parent.name for path in analyses_folder().glob("*/analysis.json")}
+    for folder in folders - {name for (name,) in database.read(known)}:
+        path = analyses_folder() / folder / "claims.parquet"
+        with suppress(InputError, OSError, pa.ArrowException), database.transaction() as connection:
+            if folder not in connection.scalars(known).all():
+                claims = read_claims_file(path, folder)
+                when = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat()
+                entry = Entry(
+                    folder, f"{claims.name} (recovered)", claims.name, when, len(claims), folder
+                )
+                connection.execute(analyses.insert().values(entry._asdict()))

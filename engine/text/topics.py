@@ -60,10 +60,13 @@ class TopicModel:
         """Each claim's topic, from 0; -1 where it has no known word."""
         return np.asarray(nearest_centres(self.vectors(words), self.centres)[words.of_claims])
 
+    @property
+    def titles(self) -> pd.Index:
+        numbered = enumerate(self.top_terms(_TITLE_TERMS), 1)
+        return pd.Index([f"{number} ({terms})" for number, terms in numbered], dtype="str")
+
     def categories(self, texts: Texts) -> pd.Categorical:
-        titles = [f"{n} ({terms})" for n, terms in enumerate(self.top_terms(_TITLE_TERMS), 1)]
-        topics = self.assign(WordCounts.of(texts, self.terms))
-        return pd.Categorical.from_codes(topics, pd.Index(titles, dtype="str"))
+        return pd.Categorical.from_codes(self.assign(WordCounts.of(texts, self.terms)), self.titles)
 
 
 @dataclass(frozen=True, eq=False)

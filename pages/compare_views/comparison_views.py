@@ -78,7 +78,7 @@ def leaderboard(compared: ComparisonResults, n_claims: int) -> None:
         compared,
         [compared.metric, *(_HEADLINE if comparison.rows.n_classes else _HEADLINE_WITHOUT_LABELS)],
     )
-    some = f"{len(comparison.rows):,} of the " * (len(comparison.rows) < n_claims)
+    some = f"{len(comparison.rows):,} of the " if len(comparison.rows) < n_claims else ""
     st.caption(
         f"Means over {FOLDS} folds of {some}{n_claims:,} claims, each with "
         "its own seed, "

@@ -9,6 +9,7 @@ import streamlit as st
 from engine.analysis.analysis import Analysis
 from engine.analysis.dependencies import ROLES
 from engine.analysis.groups import GroupAnalysis, amount_columns, default_grouping, grouping_columns
+from engine.analysis.tuning import verdict_of
 from engine.core.wording import counted
 from engine.export.tables import Export
 from engine.stats.cluster_metrics import METRICS
@@ -31,7 +32,7 @@ def show(shared: Analysis) -> None:
         )
         return
     metric = controls.chosen_metric(groups)
-    st.markdown(groups.verdict(metric))
+    st.markdown(verdict_of(groups, metric))
     left, right = st.columns(2, gap="medium")
     with left:
         heatmap_panel(groups)
@@ -81,7 +82,7 @@ def _grouping_controls(shared: Analysis, groups: GroupAnalysis) -> None:
             "group_amounts",
             list(grouping.amounts),
             lambda names: regroup(amounts=tuple(names)),
-            options=amount_columns(shared),
+            options=amount_columns(shared.facts),
         )
     with preset:
         controls.mirror(

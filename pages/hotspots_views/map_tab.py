@@ -10,12 +10,12 @@ import pandas as pd
 import streamlit as st
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.maps import MAP, area_counts, areas_of, find_hotspots, placement_of
 from engine.core.errors import InputError
 from engine.core.wording import counted
 from engine.export.tables import Export
 from engine.geo.areas import MAX_CELLS, RESOLUTIONS, cell_width_km, possible_levels
-from engine.geo.counts import SURVEY, area_counts
-from engine.geo.hotspots import Hotspots, find_hotspots, to_geojson
+from engine.geo.hotspots import Hotspots, to_geojson
 from pages.hotspots_views import map_layers, map_views
 from pages.shared import controls, jobs, lists, state
 from pages.shared.text import plain
@@ -24,7 +24,7 @@ from pages.shared.text import plain
 def show(analysis: Analysis) -> None:
     try:
         with st.spinner("Placing the claims"):
-            levels = possible_levels(analysis.placement)
+            levels = possible_levels(placement_of(analysis))
     except InputError as error:
         st.info(plain(error), icon=":material/location_off:")
         st.page_link(
@@ -41,7 +41,7 @@ def show(analysis: Analysis) -> None:
     with bar.popover("Map", icon=":material/map:"):
         _map_settings(analysis, levels)
     by_area = area_counts(analysis)
-    job = jobs.ensure("hotspots", analysis, SURVEY, partial(find_hotspots, by_area))
+    job = jobs.ensure("hotspots", analysis, MAP, partial(find_hotspots, analysis))
     is_done = not job.running and job.latest.result is not None
     found = job.latest.result if is_done and job.latest.result else Hotspots(by_area, None)
     with verdict:
@@ -57,7 +57,7 @@ def show(analysis: Analysis) -> None:
     )
     layers, keys = views[str(name)](found)
     # The key changes with the areas, because a picked number means nothing among other ones.
-    identity = hash(analysis.key(SURVEY))
+    identity = hash(analysis.key(MAP))
     picked = st.pydeck_chart(
         map_layers.deck(layers, by_area, _street_style()),
         height=480,
@@ -66,7 +66,9 @@ def show(analysis: Analysis) -> None:
         alt="Claims by area",
     )
     map_layers.legend(*keys)
-    too_many = f" The {MAX_CELLS:,} busiest areas are drawn." * (len(by_area.table) > MAX_CELLS)
+    too_many = (
+        f" The {MAX_CELLS:,} busiest areas are drawn." if len(by_area.table) > MAX_CELLS else ""
+    )
     st.caption(
         plain(by_area.coverage) + too_many + " Click an area or a hotspot to list its claims."
     )
@@ -88,7 +90,7 @@ def _claims_in(found: Hotspots, is_hotspot: bool, number: int) -> None:
     row = (found.circles if is_hotspot else by_area.table).loc[number]
     st.markdown(f"**{counted(row['claims'], 'claim')} in this {kind}: {plain(row['area'])}**")
     rows = by_area.rows_of(found.of_claims if is_hotspot else by_area.of_claims, number)
-    lists.claims(by_area.analysis.claims, rows, kind)
+    lists.claims(by_area.facts.claims, rows, kind)
 
 
 def _areas(found: Hotspots) -> None:
@@ -113,7 +115,7 @@ def _areas(found: Hotspots) -> None:
     }
     shown: pd.DataFrame = report.filter(list(columns)).dropna(axis=1, how="all")
     shown = shown.replace({"kind": {"circle": "hotspot"}})
-    claims = found.by_area.analysis.claims
+    claims = found.by_area.facts.claims
     with st.container(horizontal=True):
         controls.download("Download CSV", claims, "areas", partial(Export, report))
         controls.download(
@@ -167,7 +169,7 @@ def _filters(analysis: Analysis) -> None:
 
 
 def _map_settings(analysis: Analysis, levels: list[str]) -> None:
-    areas = analysis.areas
+    areas = areas_of(analysis)
     controls.mirror(
         st.segmented_control,
         "Count claims in",

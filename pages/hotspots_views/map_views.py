@@ -64,7 +64,7 @@ def fraud_rate(found: Hotspots) -> Drawing:
     ]
     layers = [_shaded(by_area, table.assign(tip=tips), "shrunk_rate", high, WARM)]
     keys = [ramp_key("Rate, shrunk toward the overall rate", "0%", f"{high:.0%}", WARM)]
-    return layers, keys + ["Size: claims"] * (by_area.areas.level != "cells")
+    return layers, keys + (["Size: claims"] if by_area.areas.level != "cells" else [])
 
 
 def hotspots(found: Hotspots) -> Drawing:
@@ -75,13 +75,13 @@ def hotspots(found: Hotspots) -> Drawing:
     if len(high := table[table["significant"]]):
         marked = high.assign(tip=_rate_tips(high), colour=[rgb(FRAUD)] * len(high))
         layers.append(dots(marked, pd.Series(1.3, high.index), 1, "significant", hollow=True))
-    return layers, keys + [swatch(FRAUD, "Hotspot, or area beyond chance", hollow=True)] * (
-        len(layers) > 1
+    return layers, keys + (
+        [swatch(FRAUD, "Hotspot, or area beyond chance", hollow=True)] if len(layers) > 1 else []
     )
 
 
 def fraud_and_genuine(found: Hotspots) -> Drawing:
-    amounts = {f"Mean {name}": name for name in amount_columns(found.by_area.analysis)}
+    amounts = {f"Mean {name}": name for name in amount_columns(found.by_area.facts)}
     measure = amounts.get(st.selectbox("Size by", [_SHARE, *amounts], key="size_by", width=320))
     table = _drawn(found.by_area.by_outcome(measure))
     shown = "{:.0%}".format if measure is None else "{:,.0f}".format

@@ -9,11 +9,13 @@ import streamlit as st
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.dependencies import TOPICS
+from engine.analysis.narratives import class_columns
 from engine.clustering.sdk_means import MAX_AUTOMATIC_CLUSTERS
+from engine.export.narrative_tables import export_copies, export_topics
 from engine.export.tables import Export
-from engine.studies.clusterers.seedings import MAX_COMPARED_TEXTS, STARTS
 from engine.text.copies import MIN_OVERLAP
-from engine.text.narratives import Narratives, class_columns
+from engine.text.narratives import Narratives
+from engine.text.seedings import MAX_COMPARED_TEXTS, STARTS
 from engine.text.topics import MAX_SEARCHED_TEXTS
 from pages.shared import charts, controls, jobs, lists
 from pages.shared.charts import FRAUD, GENUINE, axis
@@ -80,8 +82,10 @@ def topics(found: Narratives) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Pick a topic to read it.{_against_base_rate(found)}", width="stretch")
         topics_file = partial(Export, found.table, "Topics")
-        controls.download("Download the topics", found.analysis.claims, "topic_list", topics_file)
-        controls.download("Download with topics", found.analysis.claims, "topics", found.export)
+        controls.download("Download the topics", found.facts.claims, "topic_list", topics_file)
+        controls.download(
+            "Download with topics", found.facts.claims, "topics", partial(export_topics, found)
+        )
     number = _pick(
         found.table.drop(columns="typical_text"),
         f"topics_{id(found)}",
@@ -107,9 +111,9 @@ def copies(found: Narratives) -> None:
             width="stretch",
         )
         stories_file = partial(Export, stories, "Stories")
-        controls.download("Download the stories", found.analysis.claims, "stories", stories_file)
+        controls.download("Download the stories", found.facts.claims, "stories", stories_file)
         controls.download(
-            "Download the claims", found.analysis.claims, "copies", found.export_copies
+            "Download the claims", found.facts.claims, "copies", partial(export_copies, found)
         )
     number = _pick(
         stories.drop(columns="story"),
@@ -124,9 +128,9 @@ def copies(found: Narratives) -> None:
 
 
 def _claims(found: Narratives, kind: str, number: int) -> None:
-    roles = found.analysis.roles
+    roles = found.facts.roles
     first = (roles.claim_id, roles.label, roles.text)
-    lists.claims(found.analysis.claims, found.rows_of(kind, number), f"{kind}_{number}", first)
+    lists.claims(found.facts.claims, found.rows_of(kind, number), f"{kind}_{number}", first)
 
 
 def davies_bouldin(analysis: Analysis) -> None:
@@ -166,7 +170,9 @@ def contest(analysis: Analysis, found: Narratives) -> None:
         key="class_column",
         width=340,
     )
-    job = jobs.ensure("seedings", analysis, TOPICS, partial(found.contest, column), column)
+    job = jobs.ensure(
+        "seedings", analysis, TOPICS, partial(found.contest, column, analysis.seed), column
+    )
     config: dict[str, Any] = {
         name: st.column_config.NumberColumn(title, help=meaning, format="%.3g")
         for name, (title, meaning) in _MEASURES.items()
@@ -179,7 +185,10 @@ def contest(analysis: Analysis, found: Narratives) -> None:
         f"One cosine K-means, seeded in three ways, with {found.n_topics} topics. Means of "
         f"{STARTS} "
         "runs, on the texts that were clustered"
-        + f" (a sample of {MAX_COMPARED_TEXTS:,})"
-        * (len(analysis.corpus.rows) > MAX_COMPARED_TEXTS)
+        + (
+            f" (a sample of {MAX_COMPARED_TEXTS:,})"
+            if len(analysis.corpus.rows) > MAX_COMPARED_TEXTS
+            else ""
+        )
         + ". No class went into the clustering."
     )

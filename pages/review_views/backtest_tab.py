@@ -13,14 +13,14 @@ from pages.shared.charts import FRAUD, GENUINE, MUTED
 
 
 def _calibration(bands: pd.DataFrame) -> charts.Figure:
-    most = charts.round_up(bands[["risk", "high"]].max(axis=None))
+    most = charts.round_up(bands[["risk", "rate_high"]].max(axis=None))
     dots = charts.line(
         "Tenths of the claims",
         GENUINE,
         bands["risk"],
-        bands["rate"],
+        bands["fraud_rate"],
         mode="markers",
-        error_y=charts.intervals(bands["rate"], bands["low"], bands["high"]),
+        error_y=charts.intervals(bands["fraud_rate"], bands["rate_low"], bands["rate_high"]),
     )
     exact = charts.line("Exact", MUTED, (0, most), (0, most), dashed=True)
     return charts.shares([dots, exact], "Predicted risk", "Observed rate", most)
@@ -43,7 +43,7 @@ def _money_settings(analysis: Analysis) -> None:
             step=10,
             width=190,
         )
-        if analysis.amount is None:
+        if analysis.facts.amount is None:
             typical = review.typical_amount
             setting(st.number_input, "Amount of a claim", "typical_amount", typical, **number)  # type: ignore[arg-type]
 

@@ -1,12 +1,11 @@
 """One claim of the queue: why it is there, and what the analyst decides about it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import Decision, Status
+from engine.cases.decisions import Status, claim_title, local_time
 from engine.cases.precedents import precedent_table
 from engine.cases.queue import ScoredFile
 from engine.storage import decision_log
@@ -16,12 +15,12 @@ from pages.shared.text import plain
 _LONGEST_NOTE = 10_000
 
 
-def decision_buttons(decide: Callable[[Status, str], Decision], note_key: str) -> None:
+def decision_buttons(store: Callable[[Status, str], None], note_key: str) -> None:
     """Inside a form. A click stores the decision at once."""
 
     def record(status: Status) -> None:
         with state.refusal_shown():
-            decision_log.record(decide(status, st.session_state[note_key].strip()))
+            store(status, st.session_state[note_key].strip())
             st.session_state[note_key] = ""
 
     st.text_input(
@@ -36,19 +35,24 @@ def decision_buttons(decide: Callable[[Status, str], Decision], note_key: str) -
             st.form_submit_button(status.capitalize(), on_click=record, args=(status,))
 
 
-def show(batch: ScoredFile, row: int, history: list[Decision]) -> None:
+def show(analysis: Analysis, batch: ScoredFile, row: int) -> None:
+    def store(status: Status, note: str) -> None:
+        decision_log.record(batch.decide(row, status, note), analysis, batch.facts)
+
     scored = batch.scored
     cluster = int(scored.clusters[row])
     flagged = ", flagged" if cluster in batch.model.flagged_clusters else ""
     with st.form("decision", enter_to_submit=False):
-        st.markdown(f"**{plain(batch.keys.title(row))}**: risk {scored.scores.values[row]:.0%}")
+        st.markdown(
+            f"**{plain(claim_title(batch.facts, row))}**: risk {scored.scores.values[row]:.0%}"
+        )
         st.markdown("\n".join(f"- {plain(reason)}" for reason in scored.scores.reasons_of(row)))
         st.caption(
             f"**Cluster {cluster + 1}{flagged}.** " + plain(batch.model.descriptions[cluster])
         )
-        decision_buttons(partial(batch.decide, row), f"note_{batch.claims.sha256[:8]}_{row}")
-        for made in reversed(history):
-            when = decision_log.local_time(made.made_at)
+        decision_buttons(store, f"note_{batch.claims.sha256[:8]}_{row}")
+        for made in reversed(batch.histories.get(row, [])):
+            when = local_time(made.made_at)
             st.caption(f"**{made.status.capitalize()}**, {when}. {plain(made.note)}")
 
 

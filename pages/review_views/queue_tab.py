@@ -1,33 +1,50 @@
 """The Review page's tabs on the claims that wait: the queue, its checks, and the downloads."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import Decision
 from engine.cases.fitting import FIT, Fit
-from engine.cases.queue import Queue, ScoredFile, score_batch
+from engine.cases.queue import Queue, ScoredFile, score_file
 from engine.claims.checks import check_reading
 from engine.core.errors import AmbiguousFileError
+from engine.core.progress import Step
 from engine.core.wording import counted
 from engine.export.report import report_html
 from engine.export.scored_claims import export_queue, export_scored
 from engine.export.tables import Export
+from engine.storage.books import Book
+from engine.storage.decision_log import decisions_in
 from engine.storage.model_file import model_json
 from pages.review_views import claim_card, review_controls
 from pages.shared import controls, jobs, lists
 from pages.shared.text import plain
 
 
-def _batch(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> ScoredFile:
-    start = partial(score_batch, analysis, fit, decisions)
-    job = jobs.ensure("batch", analysis, (*FIT, "new_claims", "review.ranker"), start, fit)
+def _batch(analysis: Analysis, fit: Fit, book: Book) -> ScoredFile:
+    def start() -> Iterator[Step[ScoredFile]]:
+        return score_file(analysis, fit, decisions_in(book))
+
+    depends_on = (*FIT, "new_claims", "review.ranker")
+    job = jobs.ensure("batch", analysis, depends_on, start, fit)
+    if (
+        (known := job.latest.result)
+        and known.last_decision
+        and not 0 < book.first_decision <= known.last_decision
+    ):
+        # The decisions that it knows have been deleted.
+        jobs.drop("batch")
+        job = jobs.ensure("batch", analysis, depends_on, start, fit)
     if isinstance(job.failure, AmbiguousFileError) and analysis.new_claims is not None:
         review_controls.ask_about_new_claims(analysis.new_claims.name, job.failure)
         st.stop()
-    return jobs.result(job, "Scoring the claims")
+    batch = jobs.result(job, "Scoring the claims")
+    if later := decisions_in(book, after=batch.last_decision):
+        job.latest = Step(1.0, batch := batch.with_decisions(later))
+    return batch
 
 
 def _require_waiting(batch: ScoredFile) -> None:
@@ -40,8 +57,8 @@ def _require_waiting(batch: ScoredFile) -> None:
         st.stop()
 
 
-def queue(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
-    batch = _batch(analysis, fit, decisions)
+def queue(analysis: Analysis, fit: Fit, book: Book) -> None:
+    batch = _batch(analysis, fit, book)
     if analysis.new_claims is not None:
         for finding in check_reading(batch.claims):
             if finding.serious:
@@ -49,11 +66,16 @@ def queue(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
         if len(batch.waiting) and (blind_spots := batch.drift.blind_spots):
             st.warning(plain(blind_spots))
     _require_waiting(batch)
-    _work(analysis, Queue(batch, analysis.review), batch.keys.histories(decisions))
+    _work(analysis, Queue(batch, analysis.review))
 
 
-def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]) -> None:
+def _work(analysis: Analysis, queue: Queue) -> None:
     batch, n_waiting = queue.batch, len(queue.batch.waiting)
+    learned = (
+        f" The model has learned the outcome of {batch.n_learned:,} more."
+        if batch.n_learned
+        else ""
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         review_controls.setting(
             st.number_input,
@@ -70,24 +92,21 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
         st.markdown(
             f"of the {counted(n_waiting, 'claim')} waiting in **{plain(batch.claims.name)}**. "
             f"Expect about {queue.expected_frauds:,.0f} to be {plain(batch.model.origin.noun)}."
-            + f" The model has learned the outcome of {batch.n_learned:,} more."
-            * bool(batch.n_learned),
+            f"{learned}",
             width="stretch",
         )
-        controls.download(
-            "Download the queue", batch.claims, "queue", partial(export_queue, queue, histories)
-        )
+        controls.download("Download the queue", batch.claims, "queue", partial(export_queue, queue))
     left, right = st.columns([11, 9], gap="medium")
     with left:
         shown = lists.page_of(len(queue.rows), "queue")
-    listing, money = queue.listing(histories, shown), st.column_config.NumberColumn
+    listing, money = queue.listing(shown), st.column_config.NumberColumn
     event = left.dataframe(
         listing.drop(columns=["reasons", "note"]),
         hide_index=True,
         height=420,
         on_select="rerun",
         selection_mode="single-row-required",
-        key=f"queue_{id(batch)}_{queue.settings.by_loss}_{shown.start}",
+        key=f"queue_{id(batch.scored)}_{queue.settings.by_loss}_{shown.start}",
         column_config={
             "claim": "Claim",
             "decision": st.column_config.TextColumn("Decision", width=85),
@@ -101,12 +120,12 @@ def _work(analysis: Analysis, queue: Queue, histories: dict[int, list[Decision]]
     )
     row = int(listing.index[min((event.selection.rows or [0])[0], len(listing) - 1)])
     with right:
-        claim_card.show(batch, row, histories.get(row, []))
+        claim_card.show(analysis, batch, row)
     claim_card.beside_precedents(analysis, batch, row)
 
 
-def checks(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
-    _require_waiting(batch := _batch(analysis, fit, decisions))
+def checks(analysis: Analysis, fit: Fit, book: Book) -> None:
+    _require_waiting(batch := _batch(analysis, fit, book))
     st.markdown("**Who is in the queue.** Each group's share of its waiting claims that is queued.")
     if (rates := Queue(batch, analysis.review).rates_by_group()).empty:
         st.caption("The file has no column of sex or age.")
@@ -135,7 +154,7 @@ def checks(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
     controls.download("Download CSV", batch.claims, "drift", lambda: Export(batch.drift.table))
 
 
-def downloads(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
+def downloads(analysis: Analysis, fit: Fit, book: Book) -> None:
     def offer(label: str, meaning: str, *download: object) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.download(label, *download, width=260)  # type: ignore[arg-type]
@@ -146,8 +165,8 @@ def downloads(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
     offer(
         "Download the model", meaning, analysis.claims, "model", partial(model_json, model), "json"
     )
-    batch = _batch(analysis, fit, decisions)
-    report = partial(report_html, analysis, fit, batch, decisions)
+    batch = _batch(analysis, fit, book)
+    report = partial(report_html, analysis, fit, batch)
     meaning = "One HTML file for a manager or auditor. It lists the top claims, and opens offline."
     offer("Download the report", meaning, analysis.claims, "report", report, "html")
     if batch.claims is not analysis.claims:

@@ -1,19 +1,21 @@
 """The Review page's settings, and its file of new claims."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import Decision
 from engine.cases.fitting import Fit
-from engine.core.errors import AmbiguousFileError
+from engine.core.errors import AmbiguousFileError, InputError
 from engine.reading.options import ReadOptions
 from engine.reading.reader import parse_cells
 from engine.scoring.ensemble.selection import RANKER_TITLES
+from engine.storage.books import Book, book_names, book_of
 from pages.shared import controls, jobs, memory, opening, state, workspace
+from pages.shared.text import plain
 
 _AUTOMATIC = "automatic"
 
@@ -35,8 +37,8 @@ def setting(
     controls.setting(widget, label, key or name, shown, apply, **options)
 
 
-def settings(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
-    review, choice = analysis.review, fit.model.ensemble.choice
+def settings(analysis: Analysis, fit: Fit, book: Book) -> None:
+    review, choice = analysis.review, fit.model.ensemble.selection
     rankers = {_AUTOMATIC: f"{RANKER_TITLES[choice.ranker]} (chosen)"} | RANKER_TITLES
     with st.container(horizontal=True, vertical_alignment="bottom"):
         setting(
@@ -55,10 +57,10 @@ def settings(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
             st.selectbox,
             "Order by",
             "by_loss",
-            review.by_loss and analysis.amount is not None,
+            review.by_loss and analysis.facts.amount is not None,
             options=[False, True],
             format_func=lambda by_loss: "Expected loss" if by_loss else "Risk",
-            disabled=analysis.amount is None,
+            disabled=analysis.facts.amount is None,
             help="Expected loss is risk × amount. It needs an amount that is known beforehand.",
             width=150,
         )
@@ -74,13 +76,39 @@ def settings(analysis: Analysis, fit: Fit, decisions: list[Decision]) -> None:
         )
         with st.popover("Score new claims", type="primary", icon=":material/upload:"):
             _new_claims_picker(analysis, fit)
-        if not fit.has_seen(decisions):
+        with st.popover("Book", icon=":material/book:"):
+            _book_picker(book)
+        if fit.last_decision != book.last_decision:
             st.button(
                 "Refit with decisions",
                 on_click=jobs.drop,
                 args=(workspace.FIT_JOB,),
                 help="Claims marked fraud or cleared become labels, and leave the queue.",
             )
+
+
+def current_book(analysis: Analysis) -> Book:
+    try:
+        return book_of(analysis)
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+        return Book("Unknown", "the workspace cannot be read")
+
+
+def _book_picker(book: Book) -> None:
+    names = []
+    with suppress(InputError):
+        names = book_names()
+    controls.setting(
+        st.selectbox,
+        "Keep decisions in, and learn from, this book. Type a name to start another.",
+        "book",
+        book.name,
+        lambda analysis, name: analysis.changed(book=" ".join((name or "").split()) or None),
+        options=sorted({book.name, *names}),
+        accept_new_options=True,
+        width=360,
+    )
 
 
 def _new_claims_picker(analysis: Analysis, fit: Fit) -> None:

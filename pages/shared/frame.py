@@ -10,12 +10,12 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from engine.analysis.analysis import Analysis
-from engine.cases.warm_up import compile_in_background
 from engine.core.errors import InputError
 from engine.core.wording import counted
 from pages.shared import memory, method_controls, reloading, state, workspace
 from pages.shared.charts import ASSETS, PLOTLY_ROUTE
 from pages.shared.text import plain
+from pages.shared.warm_up import compile_in_background
 
 # The browser fetches the outlines once, where inline they would travel with every redraw.
 ROUTES = [Mount("/maps", StaticFiles(directory=ASSETS / "maps")), PLOTLY_ROUTE]

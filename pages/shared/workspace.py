@@ -1,17 +1,18 @@
 """Saving the tab's analysis, and opening or deleting saved ones."""
 
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import Decision
+from engine.cases.decisions import local_time
 from engine.cases.fitting import FIT, Fit
 from engine.core.errors import InputError
 from engine.core.progress import Step
 from engine.core.wording import counted
-from engine.storage import decision_log, saved_analyses
-from pages.shared import jobs, state
+from engine.storage import saved_analyses
+from pages.shared import controls, jobs, state
 from pages.shared.text import plain
 
 FIT_JOB = "fit"
@@ -43,22 +44,17 @@ def _fit() -> Fit | None:
     return None if job is None else job.latest.result
 
 
-def decisions() -> list[Decision]:
-    try:
-        return decision_log.all_decisions()
-    except InputError as error:
-        st.error(plain(error), icon=":material/error:")
-        return []
-
-
-def _save() -> None:
-    analysis, saved, fit = state.current(), _saved(), _fit()
+def _save(as_copy: bool = False) -> None:
+    analysis, saved, fit = state.current(), None if as_copy else _saved(), _fit()
     assert analysis is not None
     with state.refusal_shown(), st.spinner("Saving"):
         entry = saved_analyses.save_analysis(analysis, fit, saved and saved.entry)
         st.session_state["saved"] = _Saved(entry, analysis, fit)
         if saved and saved.entry.id != entry.id:
-            st.toast("Another tab has changed the earlier save, so this one is a separate copy.")
+            st.toast(
+                "Another tab has changed or deleted the earlier save, so this one is a separate "
+                "copy."
+            )
 
 
 def _open(entry_id: str) -> None:
@@ -95,9 +91,30 @@ def save_button(analysis: Analysis) -> None:
         icon=":material/save:",
         help="Keeps the claims, settings and model on this computer.",
     )
-    if saved is not None:
-        is_same = (saved.analysis, saved.fit) == (analysis, _fit())
-        st.sidebar.caption("Saved." if is_same else "Changed since it was saved.")
+    if saved is None:
+        return
+    try:
+        entry = saved_analyses.find_entry(saved.entry.id)
+    except InputError as error:
+        st.sidebar.caption(plain(error))
+        return
+    if entry is None or entry.folder != saved.entry.folder:
+        st.sidebar.caption(
+            f"Not saved: another tab has {'replaced' if entry else 'deleted'} the save."
+        )
+        return
+    is_same = (saved.analysis, saved.fit) == (analysis, _fit())
+    st.sidebar.caption("Saved." if is_same else "Changed since it was saved.")
+    with st.sidebar:
+        controls.mirror(
+            st.text_input, "Saved as", "save_name", entry.name, partial(_rename, entry.id)
+        )
+        st.button("Save a copy", on_click=_save, args=(True,), type="tertiary")
+
+
+def _rename(entry_id: str, name: str) -> None:
+    with state.refusal_shown():
+        saved_analyses.rename_analysis(entry_id, name)
 
 
 def saved_list() -> None:
@@ -110,10 +127,11 @@ def saved_list() -> None:
         return
     with st.expander(f"Saved analyses ({len(entries)})", expanded=state.current() is None):
         for entry in entries:
+            file = "" if entry.name == entry.file else f", from {plain(entry.file)}"
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(
-                    f"**{plain(entry.name)}**, {counted(entry.n_claims, 'claim')}, saved "
-                    f"{decision_log.local_time(entry.saved_at)}",
+                    f"**{plain(entry.name)}**{file}, {counted(entry.n_claims, 'claim')}, saved "
+                    f"{local_time(entry.saved_at)}",
                     width="stretch",
                 )
                 st.button("Open", key=f"open_{entry.id}", on_click=_open, args=(entry.id,))

@@ -7,6 +7,7 @@ import streamlit as st
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.dependencies import SPACE
+from engine.analysis.tuning import cluster_picture, confusion_counts, verdict_of
 from engine.clustering.methods import BPW, METHODS
 from engine.features.space import LEARNED
 from engine.stats.cluster_metrics import METRICS
@@ -20,11 +21,16 @@ from pages.shared.text import plain
 
 def overview(analysis: Analysis) -> None:
     with st.spinner("Clustering"):
-        verdict, picture = analysis.verdict(controls.chosen_metric(analysis)), analysis.picture
+        verdict, picture = (
+            verdict_of(analysis, controls.chosen_metric(analysis)),
+            cluster_picture(analysis),
+        )
     method, other = METHODS[analysis.clustering.method], ""
     if analysis.clustering.method != BPW or analysis.clustering.weighting.learned:
         other = "learned weights" if analysis.clustering.method == BPW else method.title
-    st.markdown(f"The clusters are by {other}; moving β returns to BPW. " * bool(other) + verdict)
+    st.markdown(
+        (f"The clusters are by {other}; moving β returns to BPW. " if other else "") + verdict
+    )
     left, right = st.columns([11, 9], gap="medium")
     with left:
         heatmap_panel(analysis)
@@ -41,8 +47,11 @@ def overview(analysis: Analysis) -> None:
             f"{len(picture.points):,} of {len(analysis.claims):,} claims, flattened to keep "
             f"{picture.shown_share:.0%} of their spread."
             + (f" A diamond is a known {plain(noun)}." if noun else "")
-            + f" Centres come from {method.max_rows:,} sampled claims."
-            * (len(analysis.training.rows) > method.max_rows)
+            + (
+                f" Centres come from {method.max_rows:,} sampled claims."
+                if len(analysis.training.rows) > method.max_rows
+                else ""
+            )
         )
 
 
@@ -50,7 +59,7 @@ def confusion(analysis: Analysis) -> None:
     if analysis.outcome is None:
         st.info("A confusion matrix needs a label: choose one on the Claims page.")
         return
-    matrix = analysis.confusion()
+    matrix = confusion_counts(analysis)
     statistics = confusion_statistics(matrix, analysis.outcome.positive)
     st.markdown(
         f"What the clusters predict for **{matrix.sum():,} held-out claims**, and what they were."
@@ -117,11 +126,11 @@ def learned_weights(analysis: Analysis) -> None:
             "importance in the training claims."
         )
         controls.metric_picker(analysis)
-        st.markdown("**Learned weights.** " + analysis.verdict(metric, LEARNED))
+        st.markdown("**Learned weights.** " + verdict_of(analysis, metric, LEARNED))
         sliders = analysis.with_clustering(learned=False).clustering.weighting
         st.markdown(
             f"**β {sliders.beta:g}, partition {sliders.partition}.** "
-            + analysis.verdict(metric, sliders)
+            + verdict_of(analysis, metric, sliders)
         )
         controls.setting(
             st.toggle,

@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from engine.analysis.maps import area_counts, find_hotspots
 from engine.cases.fitting import fit_model
 from engine.claims.sample import sample_claims
 from engine.clustering.methods import METHODS
 from engine.core.progress import finish
 from engine.export.results import Results, settings_table
-from engine.geo.counts import area_counts
-from engine.geo.hotspots import find_hotspots
 from engine.storage.model_file import model_from_json, model_json
 from tests.support import analyse, scored
 
@@ -75,20 +74,22 @@ def test_a_label_that_belongs_to_a_party_is_not_recalled(flag, seed):
 def test_a_party_numbered_by_integers_is_found_too():
     table = claims_of_parties(0).drop(columns="beds")
     analysis = analyse(table.assign(clinic=table["clinic"].str[1:].astype(int) + 1))
-    assert analysis.claim_groups.label_owners == ["clinic"]
+    assert analysis.facts.groups.label_owners == ["clinic"]
     assert "clinic" not in analysis.features
 
 
 def test_copies_and_strong_signs_do_not_make_a_party(sample):
     score = np.where(sample["fraud"] == "Yes", 60, 0) + np.arange(len(sample)) % 40
     table = sample.drop(columns="claim_id").assign(score=score)
-    assert analyse(pd.concat([table, table])).claim_groups.label_owners == []
+    assert analyse(pd.concat([table, table])).facts.groups.label_owners == []
 
 
 def test_a_column_of_many_values_that_mirrors_the_label_is_caught():
     codes = np.arange(30_000) % 2_000
     table = pd.DataFrame({"closing_reason": [f"R{n}" for n in codes], "fraud": codes % 3 == 0})
-    assert analyse(table.assign(amount=codes % 7)).exclusions["closing_reason"].cause == "leak"
+    assert (
+        analyse(table.assign(amount=codes % 7)).facts.exclusions["closing_reason"].cause == "leak"
+    )
 
 
 def test_the_riskiest_claims_are_flagged_in_any_cluster_and_told_why(flag):
@@ -170,7 +171,7 @@ def test_an_id_that_repeats_changes_no_base_rate(sample, n_values):
     rate = analysis.outcome.fraud_rate
     assert analysis.flags.base_rate == pytest.approx(rate, abs=0.02)
     assert area_counts(analysis).base_rate == pytest.approx(rate)
-    assert analysis.claim_groups.is_id_too_common == (n_values == 16)
+    assert analysis.facts.groups.is_id_too_common == (n_values == 16)
 
 
 def test_the_table_of_areas_adds_up_to_the_map():
@@ -178,7 +179,7 @@ def test_the_table_of_areas_adds_up_to_the_map():
     offsets = generator.uniform(-1, 1, (6000, 2))
     fraud = generator.random(6000) < np.where(np.hypot(*offsets.T) < 0.25, 0.5, 0.06)
     table = pd.DataFrame(offsets + 45, columns=["lat", "lon"]).assign(fraud=fraud)
-    found = finish(find_hotspots(area_counts(analyse(table))))
+    found = finish(find_hotspots(analyse(table)))
     cells = found.report.query("kind == 'cell'").set_index("code")
     on_the_map = found.by_area.table.set_index("code")["claims"][cells.index]
     assert cells["more_in_hotspots"].any()

@@ -4,7 +4,7 @@ import pandas as pd
 
 from benchmarks.browser import serve
 from engine.claims.sample import sample_claims
-from engine.storage.decision_log import all_decisions
+from tests.support import all_decisions
 
 
 def decide(analyst, button, note):

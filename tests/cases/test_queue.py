@@ -1,14 +1,18 @@
+from tests.support import as_csv
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from engine.cases.decisions import ClaimKeys, Status, checksum
+from engine import read_claims
+from engine.cases.decisions import Status, decide, find_histories
 from engine.cases.fitting import fit_model
 from engine.cases.history import history_of
 from engine.cases.precedents import precedent_table
-from engine.cases.queue import Queue, score_batch
+from engine.cases.queue import Queue, score_file
+from engine.claims.facts import ClaimFacts
+from engine.claims.roles import Roles
 from engine.core.progress import finish
 from engine.export.report import report_html
 from engine.export.scored_claims import export_queue
@@ -18,7 +22,7 @@ from tests.support import analyse, cells
 
 def batch_of(past, fit, table=None, decisions=()):
     analysis = past if table is None else past.changed(new_claims=cells(table))
-    return finish(score_batch(analysis, fit, decisions))
+    return finish(score_file(analysis, fit, decisions))
 
 
 def test_only_uninvestigated_claims_of_the_training_file_wait(past, fit):
@@ -44,25 +48,31 @@ def test_a_copy_of_a_past_claim_finds_it_with_its_outcome(past, fit):
     assert table.iloc[1, :2].tolist() == [original["claim_id"].item(), "Yes"]
 
 
-def decide(table, row, claim_id="claim_id"):
-    return ClaimKeys(cells(table), claim_id).decide(row, Status.FRAUD, "", "fraud", list(table))
+def facts_of(table, claim_id):
+    return ClaimFacts(read_claims(as_csv(table)), Roles(label="fraud", claim_id=claim_id))
+
+
+def decision_on(table, row, claim_id="claim_id"):
+    return decide(facts_of(table, claim_id), row, Status.FRAUD, "", list(table))
 
 
 def rows_found(table, decision, claim_id="claim_id"):
-    return list(ClaimKeys(cells(table), claim_id).histories([decision]))
+    return list(find_histories(facts_of(table, claim_id), [decision]))
 
 
 def test_a_decision_follows_a_unique_id_into_other_files(new):
     moved = new.iloc[::-1].rename(columns={"claim_id": "Claim ID"})
-    assert rows_found(moved, decide(new, 3), "Claim ID") == [396]
-    assert rows_found(new.rename(columns={"claim_id": "policy"}), decide(new, 3), "policy") == []
+    assert rows_found(moved, decision_on(new, 3), "Claim ID") == [396]
+    assert (
+        rows_found(new.rename(columns={"claim_id": "policy"}), decision_on(new, 3), "policy") == []
+    )
 
 
 def test_without_a_unique_id_a_decision_stays_with_its_file_and_row(new):
     for ids in ("same", ""):
         table = new.assign(claim_id=ids)
-        assert rows_found(table, decide(table, 3)) == [3]
-        assert rows_found(table.assign(witnesses=0), decide(table, 3)) == []
+        assert rows_found(table, decision_on(table, 3)) == [3]
+        assert rows_found(table.assign(witnesses=0), decision_on(table, 3)) == []
 
 
 @pytest.mark.parametrize("name", ["claim_id", "policy_number"])
@@ -71,13 +81,13 @@ def test_an_id_that_is_used_again_does_not_carry_a_decision_to_another_claim(new
     this_week, next_week = (
         t.drop(columns="claim_id").assign(**{name: ids}) for t in (new, new[::-1])
     )
-    decision = decide(this_week, 3, name)
+    decision = decision_on(this_week, 3, name)
     assert rows_found(next_week, decision, name) == []
     assert rows_found(this_week[::-1].assign(witnesses=9), decision, name) == [396]
 
 
 def test_a_decision_outlasts_lost_zeros_and_a_repeated_row(new):
-    decision = decide(new.assign(claim_id=[f"00{14_000 + n}" for n in range(400)]), 3)
+    decision = decision_on(new.assign(claim_id=[f"00{14_000 + n}" for n in range(400)]), 3)
     again = new.assign(claim_id=range(14_000, 14_400))
     assert sorted(rows_found(pd.concat([again, again[3:4]]), decision)) == [3, 400]
 
@@ -85,7 +95,7 @@ def test_a_decision_outlasts_lost_zeros_and_a_repeated_row(new):
 @pytest.mark.parametrize("without", [[], ["claim_id"]])
 def test_past_claims_among_the_new_ones_do_not_wait(past, fit, new, without):
     batch = batch_of(past, fit, pd.concat([past.claims.written, new]).drop(columns=without))
-    assert batch.waiting.tolist() == [*np.flatnonzero(past.is_fraud < 0), *range(3000, 3400)]
+    assert batch.waiting.tolist() == [*np.flatnonzero(past.facts.is_fraud < 0), *range(3000, 3400)]
 
 
 def test_decisions_become_labels_and_the_backtest_leaves_them_out(past, fit, new):
@@ -130,17 +140,18 @@ def test_text_stays_text_in_the_report_and_the_queue(past, fit, new):
     batch = batch_of(past, fit, new.assign(claim_id=hostile + new["claim_id"]))
     queue = Queue(batch, past.review)
     decisions = [batch.decide(queue.rows[0], Status.FRAUD, f"=1+1{hostile}")]
-    html = report_html(past, fit, batch, decisions).decode()
+    batch = batch.with_decisions(decisions)
+    html = report_html(past, fit, batch).decode()
     assert ("<script" in html, "=1+1&lt;script" in html) == (False, True)
     assert all(part in html for part in (past.claims.sha256, "per 100 investigations", "Detroit"))
-    assert b"'=1+1" in export_queue(queue, batch.keys.histories(decisions)).to_bytes("csv")
+    assert b"'=1+1" in export_queue(Queue(batch, past.review)).to_bytes("csv")
 
 
 def test_a_report_with_no_claim_waiting_and_no_map_lists_past_claims(past, fit):
     nowhere = dict.fromkeys(("latitude", "longitude", "zip", "city", "state"))
     analysis = replace(past, roles=replace(past.roles, **nowhere), memo={})
     batch = replace(batch_of(past, fit), waiting=np.empty(0, np.int64))
-    html = report_html(analysis, fit, batch, []).decode()
+    html = report_html(analysis, fit, batch).decode()
     assert ("riskiest past claims" in html, html.count("SYN7-")) == (True, 25)
 
 
@@ -155,9 +166,23 @@ def test_past_claims_do_not_wait_when_their_reserves_have_changed(past, fit):
     assert waiting.tolist() == np.flatnonzero(updated["fraud"] == "").tolist()
 
 
-def test_a_revised_decision_stands_and_calls_for_a_refit(past, fit, new):
+def test_a_revised_decision_stands(past, fit, new):
     mistake = batch_of(past, fit, new).decide(0, Status.FRAUD, "")
     mended = mistake.revised(Status.CLEARED, "The wrong row")
     assert history_of(past, [mistake, mended]).is_fraud[3000:].tolist() == [0]
-    learned = replace(fit, decisions_seen=checksum([mistake]))
-    assert [learned.has_seen(made) for made in ([mistake], [mended], [])] == [True, False, False]
+
+
+@pytest.mark.parametrize("ids", ["lasting", "row numbers", "none"])
+def test_a_claim_decided_in_a_week_and_again_in_a_cumulative_export_is_learned_once(
+    past, fit, new, ids
+):
+    files = [new[200:], new]
+    if ids == "row numbers":
+        files = [table.assign(claim_id=range(1, len(table) + 1)) for table in files]
+    if ids == "none":
+        files = [table.drop(columns="claim_id") for table in files]
+    first = batch_of(past, fit, files[0]).decide(7, Status.FRAUD, "")
+    cumulative = batch_of(past, fit, files[1], [first])
+    assert cumulative.histories == {207: [first]}
+    second = cumulative.decide(207, Status.CLEARED, "")
+    assert history_of(past, [first, second]).is_fraud[3000:].tolist() == [0]

@@ -31,7 +31,7 @@ def test_a_column_that_gives_the_outcome_away_differs_from_a_strong_one(labelled
     noise = np.random.default_rng(0).normal(size=len(labelled))
     analysis = analyse(labelled.assign(extra=make(labelled["fraud"] == "Yes", noise)))
     assert any("extra" in name for name in analysis.features) != leaks
-    assert any("give the outcome away" in found.title for found in analysis.findings) == leaks
+    assert any("give the outcome away" in found.title for found in analysis.facts.findings) == leaks
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,9 @@ def test_a_column_that_gives_the_outcome_away_differs_from_a_strong_one(labelled
     ],
 )
 def test_protected_attributes_are_left_out(sample, name, values):
-    assert analyse(sample.assign(**{name: values * 1500})).exclusions[name].cause == "protected"
+    assert (
+        analyse(sample.assign(**{name: values * 1500})).facts.exclusions[name].cause == "protected"
+    )
 
 
 def test_innocent_names_are_kept(sample):
@@ -75,7 +77,7 @@ def test_each_check_names_its_lines_or_column(sample):
     table.loc[40:45, "driver_age"] = 0
     table.loc[50, ["parts_amount", "fraud"]] = "see note", "???"
     table.loc[60:61, "rental_amount"] = ["$5", "€5"]
-    found = {finding.title: finding.detail for finding in analyse(table).findings}
+    found = {finding.title: finding.detail for finding in analyse(table).facts.findings}
     assert "line 22" in found["1 duplicate claim"]
     assert "line 32" in found["1 repeated id"]
     assert '"see note" on line 52' in found['1 unreadable cell in "parts_amount"']
@@ -86,7 +88,7 @@ def test_each_check_names_its_lines_or_column(sample):
 
 
 def test_equal_rows_in_a_coarse_file_are_not_duplicates(sample):
-    assert not len(analyse(sample[["police_report", "towed", "fraud"]]).claim_groups.duplicates)
+    assert not len(analyse(sample[["police_report", "towed", "fraud"]]).facts.groups.duplicates)
 
 
 def test_a_date_that_leaks_through_its_distance_is_left_out(labelled):
@@ -103,4 +105,4 @@ def test_a_date_that_leaks_through_its_distance_is_left_out(labelled):
 def test_rows_of_one_claim_or_policy_are_twins_whatever_else_numbers_them(sample, repeats, name):
     keys = [f"{'K' if row % 2 else 'k'}{row // repeats}" for row in range(len(sample))]
     table = sample.rename(columns={"claim_id": "claim_line_id"}).assign(**{name: keys})
-    assert set(np.bincount(analyse(table).claim_groups.groups)) == {repeats}
+    assert set(np.bincount(analyse(table).facts.groups.groups)) == {repeats}

@@ -33,7 +33,9 @@ def test_shuffled_labels_fall_to_chance(data, name, label):
         analysis = analyse(table.assign(**{label: labels}), label)
         flagging_runs += analysis.flags.claims.any()
         if seed < 8:
-            aucs.append(roc_auc_score(analysis.is_fraud, finish(analysis.score_claims()).values))
+            aucs.append(
+                roc_auc_score(analysis.facts.is_fraud, finish(analysis.score_claims()).values)
+            )
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.025)
     assert flagging_runs <= 2
 
@@ -75,7 +77,7 @@ def test_every_file_is_read_and_flagged_or_refused(
     assert (claims.table.shape, analysis.roles.label) == (shape, label)
     assert not any(len(column.unreadable) for column in claims.columns.values())
     for cause, expected in (("leak", leaks), ("identifier", identifiers)):
-        assert [n for n, why in analysis.exclusions.items() if why.cause == cause] == expected
+        assert [n for n, why in analysis.facts.exclusions.items() if why.cause == cause] == expected
     options = ["--label", label, "--positive", analysis.outcome.classes[-1]] if label else []
     status, _, said = command(
         "flag", data / name, *options, "--all", "--out", tmp_path / "out.parquet"
@@ -96,7 +98,7 @@ def test_awkward_values_in_real_files(data):
     assert (accidents.values[0], accidents.missing) == (-3.70796463, 2050)
     claims = read_claims(data / "insurance_claims.csv")
     assert (claims["authorities_contacted"].missing, claims["collision_type"].missing) == (0, 178)
-    findings = Analysis.start(read_claims(data / "carclaims.csv")).findings
+    findings = Analysis.start(read_claims(data / "carclaims.csv")).facts.findings
     assert [finding.sentinel for finding in findings if finding.sentinel] == [("Age", 0)]
 
 

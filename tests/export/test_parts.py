@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from engine.output import parts as scoring
 
 from engine.claims.sample import sample_claims
 from engine.cli.scheduler import workers_at
 from engine.core.errors import InputError
 from engine.core.threads import long_tasks
+from engine.export import parts as scoring
 from engine.storage.model_file import save_model
 
 ROOT = Path(__file__).parents[2]

@@ -4,6 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score
 
+from engine.analysis.tuning import cluster_picture
 from engine.core.progress import finish
 from engine.features.dataset import Dataset
 from engine.features.encodings import ENCODINGS
@@ -149,4 +150,4 @@ def test_extreme_numbers_still_cluster(sample, encoding):
     table.loc[:2, "parts_amount"] = [1e39, 1e300, -1e300]
     analysis = analyse(table, label=None).changed(preparation=Preparation(encoding, "laplacian"))
     assert np.isfinite(finish(analysis.score_claims()).values).all()
-    assert np.isfinite(analysis.picture.points).all()
+    assert np.isfinite(cluster_picture(analysis).points).all()

@@ -9,11 +9,11 @@ import pytest
 from engine import read_claims
 from engine.analysis.analysis import Analysis
 from engine.analysis.groups import GroupAnalysis, Grouping, default_grouping
+from engine.analysis.maps import area_counts
 from engine.claims.sample import sample_claims
 from engine.core.progress import finish
 from engine.features.space import Weighting
 from engine.geo.areas import MapSettings
-from engine.geo.counts import area_counts
 from tests.support import analyse
 
 

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.analysis.maps import areas_of, placement_of
 from engine.core.errors import InputError
 from engine.geo.areas import MapSettings, cell_outlines
 from engine.geo.placing import PRECISIONS
@@ -19,14 +20,16 @@ def precisions(placement):
 
 
 def test_each_claim_gets_the_finest_position_it_supports():
-    placement = place(
-        latitude=[-3.7, 0, 95, None, None, None, None],
-        longitude=[-38.5, 0, 10, None, None, None, None],
-        zip=["", "02116", "2116", "", "", "10115", ""],
-        city=["", "", "", "ST. LOUIS", "", "", ""],
-        state=["", "MA", "", "missouri", "OH", "", ""],
-        country=["Brasil", "USA", "US", "United States", "", "DE", ""],
-    ).placement
+    placement = placement_of(
+        place(
+            latitude=[-3.7, 0, 95, None, None, None, None],
+            longitude=[-38.5, 0, 10, None, None, None, None],
+            zip=["", "02116", "2116", "", "", "10115", ""],
+            city=["", "", "", "ST. LOUIS", "", "", ""],
+            state=["", "MA", "", "missouri", "OH", "", ""],
+            country=["Brasil", "USA", "US", "United States", "", "DE", ""],
+        )
+    )
     assert precisions(placement) == [
         "coordinates",
         "ZIP code",
@@ -45,12 +48,12 @@ def test_each_claim_gets_the_finest_position_it_supports():
 
 def test_a_few_invented_towns_that_happen_to_exist_place_nothing():
     towns = ["Columbus", "Riverwood", "Northbend", "Hillsdale"]
-    placement = place(city=towns, state=["OH"] * 4).placement
+    placement = placement_of(place(city=towns, state=["OH"] * 4))
     assert precisions(placement) == ["state"] * 4
 
 
 def test_a_zip_in_another_state_is_not_the_claims_position():
-    placement = place(zip=["02116"] * 4 + ["90028"], state=["MA"] * 5).placement
+    placement = placement_of(place(zip=["02116"] * 4 + ["90028"], state=["MA"] * 5))
     assert precisions(placement) == ["ZIP code"] * 4 + ["state"]
 
 
@@ -63,7 +66,7 @@ def test_a_zip_in_another_state_is_not_the_claims_position():
 )
 def test_foreign_codes_are_not_taken_for_american_ones(columns):
     with pytest.raises(InputError, match="No claim can be placed"):
-        _ = place(**columns).areas
+        _ = areas_of(place(**columns))
 
 
 def test_the_view_fits_across_the_date_line_and_ignores_a_stray():
@@ -76,17 +79,17 @@ def test_the_view_fits_across_the_date_line_and_ignores_a_stray():
 
 def test_coordinates_overrule_a_state_code_that_the_us_shares():
     analysis = place(lat=[-3.0, -3.1, -4.0], lon=[-48.0, -48.1, -45.0], state=["PA", "PA", "MA"])
-    areas = analysis.changed(map_settings=MapSettings("states")).areas.table
+    areas = areas_of(analysis.changed(map_settings=MapSettings("states"))).table
     assert areas["latitude"].tolist() == pytest.approx([-4, -3.05], abs=0.01)
 
 
 def test_states_abroad_without_positions_are_counted_by_country():
-    assert place(state=["PA", "SP", "RJ"], country=["Brazil"] * 3).areas.level == "countries"
+    assert areas_of(place(state=["PA", "SP", "RJ"], country=["Brazil"] * 3)).level == "countries"
 
 
 def test_swapped_coordinates_are_named_and_not_drawn():
     with pytest.raises(InputError, match="look swapped"):
-        _ = place(lat=[-118.2, -74.0, -95.4], lon=[34.0, 40.7, 29.8]).areas
+        _ = areas_of(place(lat=[-118.2, -74.0, -95.4], lon=[34.0, 40.7, 29.8]))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +118,7 @@ def test_swapped_coordinates_are_named_and_not_drawn():
     ],
 )
 def test_coordinates_are_read_as_the_other_columns_require(witness, lat, lon, said):
-    placement = place(lat=lat, lon=lon, **witness).placement
+    placement = placement_of(place(lat=lat, lon=lon, **witness))
     assert placement.longitudes.tolist() == [-118.2, -74.0, -95.4]
     assert placement.latitudes.tolist() == [34.0, 40.7, 29.8]
     assert said in placement.sentence
@@ -123,15 +126,15 @@ def test_coordinates_are_read_as_the_other_columns_require(witness, lat, lon, sa
 
 def test_a_postcode_is_american_only_if_its_town_agrees():
     codes = ["75001", "75002", "75006"]
-    assert precisions(place(postcode=codes, town=["Paris"] * 3).placement) == [None] * 3
+    assert precisions(placement_of(place(postcode=codes, town=["Paris"] * 3))) == [None] * 3
     assert (
-        precisions(place(postcode=codes, town=["Addison", "Dallas", "Carrollton"]).placement)
+        precisions(placement_of(place(postcode=codes, town=["Addison", "Dallas", "Carrollton"])))
         == ["ZIP code"] * 3
     )
 
 
 def test_nine_digit_zips_may_have_lost_their_zeros():
-    placement = place(zip=[21391234, 100013978, 9011234]).placement
+    placement = placement_of(place(zip=[21391234, 100013978, 9011234]))
     np.testing.assert_allclose(placement.latitudes, [42.36, 40.75, 18.46], atol=0.05)
 
 

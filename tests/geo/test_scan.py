@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.hotspots import numpy_scan
+from engine.analysis.maps import find_hotspots
 from engine.core.progress import finish
-from engine.geo.counts import area_counts
-from engine.geo.hotspots import find_hotspots
 from engine.geo.rates import rate_table, shrunk_rates
 from engine.geo.scan import scan
 from engine.geo.sphere import surface_km, to_space
@@ -56,7 +55,7 @@ def test_a_planted_hotspot_is_found_and_a_busy_city_is_not(seed):
     positions[:300] = centre + generator.uniform(-0.18, 0.18, (300, 2))
     fraud = generator.random(20_000) < np.where(km_from(positions, centre) < 30, 0.24, 0.08)
     table = pd.DataFrame(positions, columns=["lat", "lon"]).assign(fraud=fraud)
-    report = finish(find_hotspots(area_counts(analyse(table)))).report
+    report = finish(find_hotspots(analyse(table))).report
     found = report[report["significant"]]
     assert found["kind"].iloc[0] == "circle"
     assert km_from(found[["latitude", "longitude"]].to_numpy(), centre)[0] < 30
@@ -88,12 +87,12 @@ def test_a_fraud_entered_many_times_is_no_hotspot(sample):
     sample["fraud"] = np.random.default_rng(0).permutation(sample["fraud"].to_numpy())
     copies = pd.concat([sample, *[sample[sample["fraud"] == "Yes"].head(1)] * 25])
     copies["latitude"] += np.arange(len(copies)) % 25 * 1e-5
-    assert finish(find_hotspots(area_counts(analyse(copies)))).circles.empty
+    assert finish(find_hotspots(analyse(copies))).circles.empty
 
 
 def test_with_no_fraud_on_the_map_there_is_no_all_clear(sample):
     table = sample.drop(columns=["zip", "city", "state"])
     table.loc[table["fraud"] == "Yes", "latitude"] = np.nan
-    found = finish(find_hotspots(area_counts(analyse(table))))
+    found = finish(find_hotspots(analyse(table)))
     assert "nothing to test" in found.sentence
     assert f"not on the map: {(table['fraud'] == 'Yes').sum()}." in found.by_area.coverage

@@ -6,7 +6,7 @@ import pytest
 
 from engine import read_claims
 from engine.analysis.analysis import Analysis
-from engine.cases.decisions import ClaimKeys
+from engine.claims.identity import Identities
 from engine.claims.roles import propose_roles
 from engine.core.errors import InputError
 from engine.reading.conform import ColumnFormat, conform
@@ -99,10 +99,10 @@ def test_ids_that_a_spreadsheet_rounded_match_nothing():
     analysis = Analysis.start(
         read(claim_no=["4,10231E+11"] * 9 + [f"{n}" for n in range(500, 530)])
     )
-    assert any("9 damaged ids" in finding.title for finding in analysis.findings)
+    assert any("9 damaged ids" in finding.title for finding in analysis.facts.findings)
     assert "claim_no" not in analysis.features
-    assert not len(analysis.claim_groups.repeated_ids)
-    assert ClaimKeys(analysis.claims, "claim_no").ids.index.tolist() == list(range(9, 39))
+    assert not len(analysis.facts.groups.repeated_ids)
+    assert Identities.of(analysis.claims, "claim_no", None).ids.index.tolist() == list(range(9, 39))
 
 
 def test_na_is_missing_among_codes_but_a_country_among_words():
@@ -110,7 +110,7 @@ def test_na_is_missing_among_codes_but_a_country_among_words():
         diagnosis=["V58", "NA", "E11"] * 9, country=["ZA", "NA", "BW"] * 9, blank=["NA", "", ""] * 9
     )
     assert (claims["diagnosis"].missing, claims["country"].missing) == (9, 0)
-    assert Analysis.start(claims).exclusions["blank"].reason == "It is empty."
+    assert Analysis.start(claims).facts.exclusions["blank"].reason == "It is empty."
 
 
 def test_roles_go_by_values_too():

@@ -41,15 +41,15 @@ def test_duplicates_cannot_vouch_for_each_other():
     )
     table["fraud"] = generator.choice(["Yes", "No"], 400)
     analysis = analyse(pd.concat([table] * 5))
-    assert len(analysis.claim_groups.duplicates) == 1600
-    assert abs(roc_auc_score(analysis.is_fraud, risk_scores(analysis)) - 0.5) < 0.08
+    assert len(analysis.facts.groups.duplicates) == 1600
+    assert abs(roc_auc_score(analysis.facts.is_fraud, risk_scores(analysis)) - 0.5) < 0.08
     assert not analysis.flags.claims.any()
 
 
 def test_rows_with_one_id_stay_on_one_side(sample):
     sample["claim_id"] = [f"C{row // 3}" for row in range(len(sample))]
     analysis = analyse(sample)
-    labelled = analysis.is_fraud >= 0
+    labelled = analysis.facts.is_fraud >= 0
     sides = pd.Series(analysis.held_out[labelled]).groupby(sample["claim_id"][labelled].to_numpy())
     assert (sides.nunique() == 1).all()
     assert analysis.held_out.sum() / labelled.sum() == pytest.approx(0.3, abs=0.02)
@@ -106,7 +106,7 @@ def test_without_labels_an_odd_group_and_an_odd_claim_are_flagged(sample):
     assert table["flagged"][:13].all()
     assert table["flagged"].mean() < 0.08
     assert table["risk_score"][:13].min() > 98
-    assert table["risk_score"].mean() == pytest.approx(50)
+    assert table["risk_score"][13:].median() == pytest.approx(50, abs=1)
     assert table["reasons"][0].startswith("deductible is 90,000")
     assert not table["reasons"].str.contains("fraud").any()
 

@@ -155,7 +155,7 @@ def test_each_ranker_gives_the_planted_reason(fit, new, ranker):
 
 
 def drifted(model, table):
-    drift = Drift.of(model, model.schema.table(model.schema.read(cells(table))))
+    drift = Drift.of(model, model.schema.transform(model.schema.read(cells(table))))
     return set(drift.table.query("drifted")["feature"])
 
 
@@ -167,7 +167,7 @@ def test_drift_is_found_where_it_is_and_not_in_small_batches(fit, new):
 
 def test_a_feature_that_tells_nothing_is_named_in_a_batch_of_any_size(fit, new):
     table = cells(new.head(3).assign(parts_amount="", repair_shop="Shop 99"))
-    drift = Drift.of(fit.model, fit.model.schema.table(fit.model.schema.read(table)))
+    drift = Drift.of(fit.model, fit.model.schema.transform(fit.model.schema.read(table)))
     assert drift.sentence.startswith(
         "Blank on every new claim: parts_amount. Only values never seen before: repair_shop."
     )

@@ -9,11 +9,11 @@ import pytest
 from engine import read_claims
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import adopt, candidates, comparison_of
+from engine.analysis.maps import area_counts
 from engine.clustering.borrowed import NearestLabelled, dbscan
 from engine.clustering.methods import METHODS
 from engine.core.progress import finish
 from engine.export.results import Results
-from engine.geo.counts import area_counts
 from engine.stats.ranks import friedman, holm
 from engine.studies.clusterers.comparison import Candidate
 from engine.studies.clusterers.results import ComparisonResults

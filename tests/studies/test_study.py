@@ -97,7 +97,8 @@ def test_the_validation_claims_choose_and_the_baseline_stands_beside(analysis):
     assert 0.8 < study.baseline.estimates["roc_auc"].value < 0.97
     assert study.chance.estimates["balanced_accuracy"].value == 0.5
     assert study.chosen.title in study.sentence
-    assert study.mean_ranks("roc_auc").sum() == pytest.approx(6)
+    by_hand = study.grid("roc_auc").dropna().rank(ascending=False).mean(axis=1)
+    assert study.mean_ranks("roc_auc").to_dict() == pytest.approx(by_hand.to_dict())
     assert "days from incident_date to report_date" in set(study.cut_points()["feature"])
 
 

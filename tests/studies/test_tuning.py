@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.tuning import verdict_of
 from engine.claims.sample import sample_claims
 from engine.core.progress import finish
 from engine.studies.tuning.auto_tune import auto_tune
@@ -27,7 +28,7 @@ def test_the_sample_shows_a_real_effect_of_beta():
     heatmap = finish(grid_of(analysis)).heatmap("balanced_accuracy")
     at_four = dict(zip(heatmap.betas, heatmap.values[:, heatmap.partitions.index(4)], strict=True))
     assert at_four[0.9] - at_four[0.1] > 6 * heatmap.noise
-    assert "clearly above plain K-means" in analysis.verdict("balanced_accuracy")
+    assert "clearly above plain K-means" in verdict_of(analysis, "balanced_accuracy")
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -75,7 +76,7 @@ def test_held_out_labels_reach_no_fit(sample):
         stage = getattr_static(Analysis, name)
         flipped.memo[stage] = analysis.memo[stage][0], value
     np.testing.assert_array_equal(flipped.clusters, analysis.clusters)
-    assert flipped.verdict("auc") != analysis.verdict("auc")
+    assert flipped.verdict("auc") != verdict_of(analysis, "auc")
 
 
 def test_moving_beta_refits_only_the_clusters(sample):

@@ -8,10 +8,11 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix, pair_confusion_matrix
 
 from benchmarks.replications.narratives import public_texts
+from engine.analysis.narratives import find_narratives
 from engine.core.errors import InputError
 from engine.core.progress import finish
-from engine.studies.clusterers.seedings import external_measures
-from engine.text.narratives import find_narratives
+from engine.export.narrative_tables import export_copies, export_topics
+from engine.text.seedings import external_measures
 from engine.text.words import WordCounts
 from tests.support import analyse
 
@@ -47,7 +48,7 @@ def test_chinese_descriptions_fall_into_their_themes():
 
 def test_a_claim_with_no_usable_text_has_an_empty_topic():
     found = narratives(["hail", "", "hail", "the and of", "theft", "123", "hail", "n/a"], 2)
-    assert found.export().table["topic"].fillna(0).tolist() == [1, 0, 1, 0, 2, 0, 1, 0]
+    assert export_topics(found).table["topic"].fillna(0).tolist() == [1, 0, 1, 0, 2, 0, 1, 0]
     assert "no usable text: 4" in found.sentence
 
 
@@ -80,7 +81,7 @@ def test_a_copied_story_comes_before_boilerplate():
 def test_one_claim_entered_twice_is_no_copy():
     texts = ["deer jumped onto the bonnet"] * 2 + ["pipe burst in the cellar"] * 2
     found = narratives(texts, ids=["A1", "A1", "B2", "B3"])
-    assert found.export_copies().table["claim_id"].tolist() == ["B2", "B3"]
+    assert export_copies(found).table["claim_id"].tolist() == ["B2", "B3"]
 
 
 def test_copies_are_found_among_many_unrelated_texts():

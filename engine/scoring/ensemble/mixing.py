@@ -49,7 +49,7 @@ class Ensemble:
     inputs: TreeInputs
     trees: list[Trees]
     mixes: dict[str, Mix]  # by ranker
-    choice: RankerSelection
+    selection: RankerSelection
     n_tree_rows: int
 
     def _members(self, table: pd.DataFrame, weights: Array) -> tuple[Array, dict[str, Array]]:

@@ -11,7 +11,7 @@ from engine.core.arrays import Array
 from engine.features.levels import Levels, is_categorical
 from engine.features.pooling import RARE, code_numbers
 from engine.kernels.trees import walk_trees
-from engine.reading.kinds import FEW_VALUES
+from engine.reading.distinct import FEW_VALUES
 
 MAX_CATEGORIES = 250
 _LARGEST = 1e30

@@ -10,7 +10,7 @@ from engine.core.arrays import Array
 from engine.core.threads import spans
 from engine.features.encodings import PlainEncoder
 from engine.kernels.counting import count_table
-from engine.stats.intervals import exact_interval
+from engine.stats.rates import rates_of_counts
 from engine.studies.classifiers.experiment import Experiment
 from engine.studies.classifiers.fence import Fences
 from engine.studies.classifiers.pipelines import PipelineResult
@@ -85,18 +85,8 @@ class Flow:
             "Fraudulent band": fraudulent.sum(axis=0),
             "All test claims": self.counts.sum(axis=(0, 1)),
         }
-        counts = np.array(list(rows.values()))
-        claims, frauds = counts.sum(axis=1), counts[:, 1]
-        known = np.where(claims, 1, np.nan)
-        low, high = exact_interval(frauds, claims)
-        columns = {
-            "claims": claims,
-            "frauds": frauds,
-            "fraud_rate": known * frauds / claims.clip(1),
-        }
-        return pd.DataFrame(
-            columns | {"rate_low": known * low, "rate_high": known * high}, list(rows)
-        )
+        table = rates_of_counts(np.array(list(rows.values())))
+        return table.rename(columns={"investigated": "claims"}).set_axis(list(rows))
 
     @property
     def links(self) -> list[tuple[str, str, int]]:
@@ -127,5 +117,5 @@ class Flow:
 
         genuine, fraudulent = verdict("genuine", base, -1), verdict("fraudulent", max(0.5, base), 1)
         is_any_empty = not table.loc[["Genuine band", "Fraudulent band"], "claims"].all()
-        hint = " A lower multiplier widens those bands." * is_any_empty
+        hint = " A lower multiplier widens those bands." if is_any_empty else ""
         return f"{genuine} {fraudulent}{hint} Overall, {base:.1%} were fraud."

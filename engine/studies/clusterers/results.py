@@ -190,7 +190,8 @@ def _notes(outcome: MethodResult) -> str:
     if method.option is not None:
         options = span([run.model.request.option for run in outcome.runs])
         notes.append(
-            f"{method.option.title} {options}" + ", chosen on this data" * bool(candidate.option)
+            f"{method.option.title} {options}"
+            + (", chosen on this data" if candidate.option else "")
         )
     if len(outcome.runs[0].model.training_clusters) > method.max_rows:
         notes.append(f"fitted on {method.max_rows:,} sampled claims")

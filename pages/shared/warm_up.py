@@ -7,17 +7,17 @@ from functools import cache
 import numpy as np
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.maps import find_hotspots
+from engine.analysis.narratives import find_narratives
+from engine.analysis.tuning import cluster_picture
 from engine.cases.fitting import fit_model
 from engine.claims.roles import Roles
 from engine.claims.sample import sample_claims
 from engine.clustering.swarm_fcm import SSAFCM
 from engine.clustering.weighted_kmeans import WeightedKMeans
 from engine.core.progress import finish
-from engine.geo.counts import area_counts
-from engine.geo.hotspots import find_hotspots
 from engine.reading.reader import read_claims
 from engine.studies.tuning.grid import GridSize, tuning_grid
-from engine.text.narratives import find_narratives
 
 
 @cache
@@ -54,12 +54,12 @@ def _rehearse() -> None:
     claims = read_claims(sample_claims(600).to_csv(index=False).encode())
     for roles in (None, Roles()):
         analysis = Analysis.start(claims, roles)
-        analysis.picture  # noqa: B018
+        cluster_picture(analysis)
         finish(
             tuning_grid(analysis.training.rows, analysis.preparation, 2, GridSize(1, 1, 1, 600), 0)
         )
         finish(analysis.score_claims())
-    finish(find_hotspots(area_counts(Analysis.start(claims))))
+    finish(find_hotspots(Analysis.start(claims)))
     SSAFCM(2, random_state=0).fit(analysis.space.training_matrix)
     finish(find_narratives(labelled := Analysis.start(claims))).stories  # noqa: B018
     finish(fit_model(labelled, []))

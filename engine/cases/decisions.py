@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from engine.claims.facts import ClaimFacts
-from engine.claims.identity import Identities
+from engine.claims.hints import suggests
+from engine.claims.identity import Identities, id_prefix
 from engine.reading.claims import Claims
 from engine.reading.column import Column
 from engine.reading.conform import ColumnFormat, conform
@@ -128,14 +129,18 @@ def latest_of_each_claim(decisions: Sequence[Decision], like: ClaimFacts) -> lis
 
 def identities_of(decisions: Sequence[Decision], like: ClaimFacts) -> Identities:
     """Of the decided claims, in the columns of another file that they all have."""
-    known = set.intersection(
-        *(set(map(str.casefold, names)) for names in {tuple(d.cells) for d in decisions})
-    )
+    layouts = {tuple(decision.cells) for decision in decisions}
+    known = set.intersection(*(set(map(str.casefold, layout)) for layout in layouts))
     names = [column.name for column in like.identities.columns if column.name.casefold() in known]
     forms = [ColumnFormat.of(like.claims, name) for name in names]
     claims = conform(as_claims(decisions, names), [], forms, every_column=True)
     ids = pd.Series([decision.id_key for decision in decisions], dtype="str").dropna()
-    return Identities(claims, ids, not any(d.is_id_reused for d in decisions), frozenset())
+    are_lasting = not any(decision.is_id_reused for decision in decisions)
+    holders = tuple(
+        id_prefix(name) for name in set().union(*layouts) if suggests(name, "holder id")
+    )
+    are_row_numbers = not (are_lasting or ids.str.startswith(holders).any())
+    return Identities(claims, ids, are_lasting, are_row_numbers, frozenset())
 
 
 def as_claims(decisions: Sequence[Decision], names: Sequence[str]) -> Claims:

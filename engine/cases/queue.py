@@ -100,7 +100,16 @@ def score_file(
     last = decisions[-1].number if decisions else 0
     yield Step(
         1.0,
-        ScoredFile(model, facts, table, scored, waiting, n_learned, histories, last_decision=last),
+        ScoredFile(
+            model=model,
+            facts=facts,
+            table=table,
+            scored=scored,
+            waiting=waiting,
+            n_learned=n_learned,
+            histories=histories,
+            last_decision=last,
+        ),
     )
 
 

@@ -79,7 +79,13 @@ def group_claims(claims: Claims, claim_id: str | None, outcome: Outcome | None) 
         verdicts = groups = _joined(_first_with(verdicts), same_owner)
     duplicates, repeated_ids = (np.flatnonzero(first != rows) for first in (same_content, same_id))
     return ClaimGroups(
-        groups, verdicts, same_id, duplicates, repeated_ids, owners, is_id_too_common
+        groups=groups,
+        verdicts=verdicts,
+        claim_numbers=same_id,
+        duplicates=duplicates,
+        repeated_ids=repeated_ids,
+        label_owners=owners,
+        is_id_too_common=is_id_too_common,
     )
 
 

@@ -35,6 +35,10 @@ def claim_ids(column: Column) -> pd.Series:
     return pd.Series(keys, dtype="str").mask(is_none)
 
 
+def id_prefix(column_name: str) -> str:
+    return "".join(filter(str.isalnum, column_name.casefold())) + ":"
+
+
 def agree_by_chance(columns: list[Column], n_rows: int, per_row: float) -> bool:
     """With only a few coarse columns, a row has `per_row` or more equals that are other claims."""
     expected = float(n_rows)
@@ -74,6 +78,7 @@ class Identities:
     claims: Claims
     ids: pd.Series  # by row, for those whose id names one claim; with the column's name in front
     are_lasting: bool  # whether no other file gives these ids to other claims
+    are_row_numbers: bool  # so that another file may give these claims other ids
     ignored: frozenset[str]  # the label, which comes later, and the id itself
 
     @classmethod
@@ -82,7 +87,7 @@ class Identities:
             claims[name].name for name in (claim_id, label) if name and name in claims
         )
         if claim_id is None or claim_id not in claims:
-            return cls(claims, pd.Series([], dtype="str"), False, ignored)
+            return cls(claims, pd.Series([], dtype="str"), False, True, ignored)
         ids = claim_ids(claims[claim_id]).dropna()
         # A row entered twice is one claim. Different rows with one id are named by it no more.
         repeated = ids[ids.duplicated(keep=False)]
@@ -90,10 +95,8 @@ class Identities:
         ids = ids[~ids.isin(different[different.duplicated()])]
         numbers = plain_numbers(pa.array(ids)) if len(ids) else np.zeros(1)
         are_row_numbers = numbers is not None and numbers.max() <= 2 * len(claims)
-        prefix = "".join(filter(str.isalnum, claim_id.casefold())) + ":"
-        return cls(
-            claims, prefix + ids, not (are_row_numbers or suggests(claim_id, "holder id")), ignored
-        )
+        are_lasting = not (are_row_numbers or suggests(claim_id, "holder id"))
+        return cls(claims, id_prefix(claim_id) + ids, are_lasting, bool(are_row_numbers), ignored)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -126,7 +129,8 @@ class Identities:
         if is_named or agree_by_chance(typical, len(population), _MAX_CHANCE_MATCHES):
             return pairs
         equal = _pairs(*(pd.Series(row_hashes(list(side))) for side in zip(*shared, strict=True)))
-        if are_lasting:
+        if not (self.are_row_numbers or other.are_row_numbers):
+            # The same values under another claim's or policy's number are a copy, not the claim.
             equal = equal[
                 ~(equal["row"].isin(self.ids.index) & equal["other"].isin(other.ids.index))
             ]

@@ -32,8 +32,39 @@ def bpw_weights(betas: ArrayLike, partitions: ArrayLike, n_features: int) -> Arr
 class BPWKMeans(WeightedKMeans):
     """K-means with weight `beta` on the first `partition` columns and 1 − `beta` on the rest.
 
-    Put the columns in order of importance first. `beta=0.5` is plain K-means, with half its
-    inertia. The other parameters and the fitted attributes are those of `WeightedKMeans`.
+    Put the columns in order of importance first, and on comparable scales.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    beta : float from 0 to 1, default=0.5
+        0.5 is plain K-means, with half its inertia.
+    partition : int, default=1
+        How many columns get `beta`.
+    init : "k-means++", "random" or array of centres, default="k-means++"
+        Where a run starts.
+    n_init : int, default=10
+        Runs, of which the one with the least inertia is kept.
+    max_iter, tol : int and float, default=100 and 1e-4
+        A run stops after so many steps, or once its centres move less than this.
+    random_state : int, Generator or None, default=None
+        The same seed gives the same result.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_ : arrays
+        The centres, in the units of the input, and each row's cluster.
+    inertia_ : float
+        The sum of weighted squared distances to the centres.
+    n_iter_ : int
+        The steps that the kept run took.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> BPWKMeans(2, beta=0.75, random_state=0).fit(X).inertia_
+    1.0
     """
 
     def __init__(

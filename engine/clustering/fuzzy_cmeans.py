@@ -82,12 +82,38 @@ def choose_fuzzifier(X: Array, n_clusters: int) -> float:
 
 
 class FuzzyCMeans(CentreClusterer):
-    """Each row belongs to every cluster to a degree; the fuzzifier `m` > 1 says how evenly.
+    """Each row belongs to every cluster to a degree.
 
-    `m="auto"` is 2, or less where 2 would collapse the centres. `init` is as for `BPWKMeans`.
+    Parameters
+    ----------
+    n_clusters : int, default=2
+        The number of clusters.
+    m : float above 1 or "auto", default="auto"
+        The higher, the more even the memberships. "auto" is 2, or less where 2 would collapse the
+        centres.
+    init : "k-means++", "random" or array of centres, default="k-means++"
+        Where a run starts.
+    max_iter, tol : int and float, default=300 and 1e-8
+        It stops after so many steps, or once the centres move less than this.
+    random_state : int, Generator or None, default=None
+        The same seed gives the same result.
 
-    Fitted attributes: `membership_` (rows, clusters), `objective_`, `m_`, `labels_`,
-    `cluster_centers_`, `n_iter_`, `partition_coefficient_` and `partition_entropy_`.
+    Attributes
+    ----------
+    cluster_centers_, labels_ : arrays
+        The centres, in the units of the input, and each row's cluster.
+    membership_ : array of (rows, clusters)
+        Each row sums to 1.
+    objective_, m_, n_iter_ : float, float and int
+        The cost that was minimised, the `m` in use, and the steps taken.
+    partition_coefficient_, partition_entropy_ : float
+        How crisp the memberships are.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> FuzzyCMeans(random_state=0).fit(X).membership_.max(axis=1).round(2).tolist()
+    [0.99, 1.0, 0.99, 0.99, 1.0, 0.99]
     """
 
     def __init__(

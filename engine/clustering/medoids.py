@@ -24,9 +24,31 @@ def _pam(tiles: Tiles, n_clusters: int, generator: np.random.Generator) -> tuple
 class KMedoids(CentreClusterer):
     """Swaps medoids until no swap gains (FasterPAM), without a matrix of distances.
 
-    It takes time in the square of the rows. `n_init="auto"` is 10 up to 2,000 rows, and 2 above.
-    Fitted attributes: `medoid_indices_`, `cluster_centers_`, `labels_`, and `inertia_`, the summed
-    distance to the medoids.
+    It takes time in the square of the rows.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    n_init : int or "auto", default="auto"
+        Searches, of which the best is kept. "auto" is 10 up to 2,000 rows, and 2 above.
+    random_state : int, Generator or None, default=None
+        The same seed gives the same result.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_ : arrays
+        The centres, in the units of the input, and each row's cluster.
+    medoid_indices_ : array
+        The rows that are the centres.
+    inertia_ : float
+        The summed distance to the medoids.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> KMedoids(2, random_state=0).fit(X).medoid_indices_.tolist()
+    [1, 4]
     """
 
     def __init__(
@@ -64,7 +86,24 @@ class KMedoids(CentreClusterer):
 
 
 class CLARA(KMedoids):
-    """K-medoids on `n_init` (by default 5) samples of 80 + 4k rows, judged on all the rows."""
+    """K-medoids on samples of 80 + 4k rows, judged on all the rows.
+
+    Parameters
+    ----------
+    n_clusters, n_init, random_state
+        As for `KMedoids`. `n_init` counts the samples, and "auto" is 5.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, medoid_indices_, inertia_
+        As for `KMedoids`.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> CLARA(2, random_state=0).fit(X).medoid_indices_.tolist()
+    [1, 4]
+    """
 
     def _automatic_restarts(self, n_rows: int) -> int:
         return 5
@@ -79,7 +118,23 @@ class CLARA(KMedoids):
 class CLARANS(KMedoids):
     """Tries random swaps, and stops when 1.25% of all swaps (at least 250) fail in a row.
 
-    That takes time in the square of the rows. By default it searches twice.
+    That takes time in the square of the rows.
+
+    Parameters
+    ----------
+    n_clusters, n_init, random_state
+        As for `KMedoids`, but `n_init="auto"` is 2.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, medoid_indices_, inertia_
+        As for `KMedoids`.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> CLARANS(2, random_state=0).fit(X).medoid_indices_.tolist()
+    [1, 4]
     """
 
     def _automatic_restarts(self, n_rows: int) -> int:

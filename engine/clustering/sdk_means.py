@@ -76,14 +76,39 @@ SEEDINGS = {"sdk": sdk_seeds, "k-means++": plus_plus_seeds, "random": random_see
 
 
 class SDKMeans(ClusterMixin, BaseEstimator):
-    """Clusters sparse or dense rows by their direction. A row of zeros gets `empty_label`.
+    """Clusters sparse or dense rows by their direction.
 
-    With `n_clusters` "auto", k rises from 2 until three in a row have a worse Davies-Bouldin index
-    than the best, or to the root of the rows, or to 100. `init` is "sdk", "k-means++" or "random".
+    Parameters
+    ----------
+    n_clusters : int or "auto", default="auto"
+        With "auto", k rises from 2 until three in a row have a worse Davies-Bouldin index than the
+        best, or to the root of the rows, or to 100.
+    init : "sdk", "k-means++" or "random", default="sdk"
+        How the seeds are chosen.
+    max_iter, tol : int and float, default=100 and 1e-4
+        When a run stops.
+    random_state : int, Generator or None, default=0
+        The same seed gives the same result.
+    empty_label : int, default=-1
+        The label of a row of zeros.
 
-    Fitted attributes: `labels_`, `cluster_centers_` (of length 1), `n_clusters_` (fewer than asked
-    if the rows have too few directions), `seeds_` (rows), `n_iter_`, `davies_bouldin_` (by k),
-    `within_distance_` and `between_distance_`.
+    Attributes
+    ----------
+    cluster_centers_, labels_ : arrays
+        The centres, of length 1, and each row's cluster.
+    n_clusters_, n_iter_ : int
+        The clusters, fewer than asked if the rows have too few directions, and the steps taken.
+    seeds_ : array
+        The rows that the clusters started from.
+    davies_bouldin_ : dict
+        The index of each k that was tried.
+    within_distance_, between_distance_ : float
+        Cosine distances within the clusters, and between them.
+
+    Examples
+    --------
+    >>> SDKMeans(2).fit([[1, 0], [5, 0], [0, 2], [0, 0]]).labels_.tolist()
+    [0, 0, 1, -1]
     """
 
     def __init__(

@@ -50,8 +50,29 @@ class SSAFCM(_SwarmFCM):
     """FCM, then a salp swarm per cluster started from its rows, then FCM from the swarms' centres.
 
     A salp's cost is the FCM objective with it in its centre's place. The better of the two FCM
-    results is kept. Beside those of `FuzzyCMeans`, it has `fcm_objective_` (before the swarms) and
-    `convergence_` (the swarms' mean best cost per row at each iteration).
+    results is kept.
+
+    Parameters
+    ----------
+    n_clusters, m, init, max_iter, tol, random_state
+        As for `FuzzyCMeans`.
+    swarm_size, swarm_iterations : int, default=20 and 100
+        The members of a swarm, and the moves that each makes.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, membership_, objective_, m_, n_iter_
+        As for `FuzzyCMeans`.
+    fcm_objective_ : float
+        The objective before the swarms.
+    convergence_ : array
+        The swarms' mean best cost per row, at each iteration.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> sorted(SSAFCM(random_state=0).fit(X).cluster_centers_[:, 0].round().tolist())
+    [0.0, 9.0]
     """
 
     def _search(
@@ -87,7 +108,25 @@ class SSAFCM(_SwarmFCM):
 class PSOFCM(_SwarmFCM):
     """A particle swarm over whole sets of centres, then FCM from the best that it finds.
 
-    Beside those of `FuzzyCMeans`, it has `convergence_` (the best cost per row at each iteration).
+    Parameters
+    ----------
+    n_clusters, m, init, max_iter, tol, random_state
+        As for `FuzzyCMeans`.
+    swarm_size, swarm_iterations : int, default=20 and 100
+        The members of a swarm, and the moves that each makes.
+
+    Attributes
+    ----------
+    cluster_centers_, labels_, membership_, objective_, m_, n_iter_
+        As for `FuzzyCMeans`.
+    convergence_ : array
+        The best cost per row, at each iteration.
+
+    Examples
+    --------
+    >>> X = [[0, 0], [0, 1], [0, 2], [9, 0], [9, 1], [9, 2]]
+    >>> sorted(PSOFCM(random_state=0).fit(X).cluster_centers_[:, 0].round().tolist())
+    [0.0, 9.0]
     """
 
     def _search(

@@ -93,7 +93,13 @@ def place_claims(claims: Claims, roles: Roles) -> Placement:
         states[placer.precisions > PRECISIONS.index("city")] = np.nan
     latitudes, longitudes = placer.positions.T
     return Placement(
-        latitudes, longitudes, placer.precisions, states, are_american, countries, placer.problems
+        latitudes=latitudes,
+        longitudes=longitudes,
+        precisions=placer.precisions,
+        states=states,
+        states_are_american=are_american,
+        countries=countries,
+        problems=placer.problems,
     )
 
 

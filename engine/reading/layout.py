@@ -80,14 +80,14 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
     for at, name in zip(kept, unique, strict=True):
         by_name.setdefault(" ".join(names[at].casefold().split()) or name, []).append(name)
     return Layout(
-        unique,
-        [columns[at] for at in kept],
-        [at in grid.machine_numbers for at in kept],
-        grid.lines[is_claim],
-        None if header is None else int(grid.lines[header]),
-        set_aside,
-        grid.lines[is_claim][~usual],
-        [alike for alike in by_name.values() if len(alike) > 1],
+        names=unique,
+        columns=[columns[at] for at in kept],
+        machine_numbers=[at in grid.machine_numbers for at in kept],
+        lines=grid.lines[is_claim],
+        header_line=None if header is None else int(grid.lines[header]),
+        set_aside=set_aside,
+        uneven_lines=grid.lines[is_claim][~usual],
+        namesakes=[alike for alike in by_name.values() if len(alike) > 1],
     )
 
 

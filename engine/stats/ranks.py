@@ -39,12 +39,12 @@ def friedman(costs: Array, control: int) -> Friedman:
     z = (ranks - ranks[control]) / np.sqrt(n_methods * (n_methods + 1) / (6 * n_sets))
     adjusted = np.insert(holm(np.delete(norm.sf(z), control)), control, np.nan)
     return Friedman(
-        ranks,
-        float(statistic),
-        float(chi2.sf(statistic, n_methods - 1)),
-        float(iman_davenport),
-        float(f.sf(iman_davenport, n_methods - 1, (n_methods - 1) * (n_sets - 1))),
-        z,
-        norm.sf(z),
-        adjusted,
+        mean_ranks=ranks,
+        statistic=float(statistic),
+        p_value=float(chi2.sf(statistic, n_methods - 1)),
+        iman_davenport=float(iman_davenport),
+        iman_davenport_p=float(f.sf(iman_davenport, n_methods - 1, (n_methods - 1) * (n_sets - 1))),
+        z=z,
+        one_sided_p=norm.sf(z),
+        holm_p=adjusted,
     )

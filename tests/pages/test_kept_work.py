@@ -2,8 +2,10 @@
 
 import pytest
 
+from engine.storage.saved_analyses import delete_analysis, saved_analyses
 from tests.app_support import click, go, opened, settle, upload, words
-from tests.support import as_csv
+from tests.storage.support import mark_fraud
+from tests.support import analyse, as_csv
 
 pytestmark = pytest.mark.usefixtures("through_app_py")
 
@@ -80,3 +82,25 @@ def test_clearing_every_flag_is_not_blamed_on_the_clusters(sample):
     app = go(opened(sample), "clusters")
     settle(app.pills(key="flagged").set_value([]).run())
     assert "You have cleared every cluster" in words(app)
+
+
+def test_the_sidebar_does_not_say_saved_once_another_tab_has_deleted_the_save(sample):
+    app = click(opened(sample), "Save analysis")
+    settle(app.text_input(key="save_name").set_value("Motor, 2026").run())
+    [entry] = saved_analyses()
+    assert (entry.name, "Saved." in words(app)) == ("Motor, 2026", True)
+    delete_analysis(entry.id)
+    assert "Saved." not in words(settle(app))
+    assert "another tab has deleted the save" in words(app)
+    assert "Saved." in words(click(app, "Save analysis"))
+
+
+def test_a_decision_stays_in_its_book_when_another_is_chosen(sample):
+    mark_fraud(analyse(sample.head(50)).changed(book="Home"))
+    app = click(go(opened(sample[50:]), "review"), "Fraud")
+    assert 'The book is "claims", with 1 decision' in words(app)
+    settle(app.selectbox(key="book").set_value("Home").run())
+    assert 'The book is "Home", with 1 decision: you chose it' in words(app)
+    assert 'The book is "Home", with 2 decisions' in words(click(app, "Cleared"))
+    settle(app.selectbox(key="book").set_value("claims").run())
+    assert 'The book is "claims", with 1 decision' in words(app)

@@ -5,13 +5,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from engine.claims import identity as splits
 from engine.core.progress import finish
 from engine.export.results import Results
 from engine.features import dataset
-from engine.scoring import risk
 from engine.scoring.flags import FlagRule, flag_by_fraud_rate
 from engine.scoring.quality import ranking_quality
+from engine.stats.folds import assign_folds
 from tests.support import analyse
 
 
@@ -21,11 +20,10 @@ def risk_scores(analysis):
 
 def test_a_claims_score_never_saw_its_label(sample, monkeypatch):
     def blind_folds(classes, *rest):
-        return splits.assign_folds(np.zeros_like(classes), *rest)
+        return assign_folds(np.zeros_like(classes), *rest)
 
     # Folds are stratified by label; holding them still isolates what the model learns.
-    for module in (risk, dataset):
-        monkeypatch.setattr(module, "assign_folds", blind_folds)
+    monkeypatch.setattr(dataset, "assign_folds", blind_folds)
     row = sample.index[sample["fraud"] == "No"][0]
     before = risk_scores(analyse(sample))
     sample.loc[row, "fraud"] = "Yes"

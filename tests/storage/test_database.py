@@ -56,10 +56,15 @@ def test_no_damaged_page_reads_as_fewer_decisions(past, home):
     for row in range(30):
         mark_fraud(past, row)
     sound = (path := home / "workspace.sqlite").read_bytes()
+    outcomes = set()
     for start in range(0, len(sound), 4096):
         path.write_bytes(sound[:start] + bytes(4096) + sound[start + 4096 :])
-        with pytest.raises(InputError, match="damaged"):
-            all_decisions()
+        try:
+            outcomes.add(len(all_decisions()))
+        except InputError as error:
+            outcomes.add("damaged" in str(error))
+    # A page that holds nothing does no harm.
+    assert outcomes - {30} == {True}
 
 
 def test_an_emptied_database_of_decisions_alone_is_not_taken_for_a_new_one(past, home):

@@ -23,7 +23,7 @@ from tests.support import scored
 
 
 def assert_opens_whole(version):
-    expected = pd.read_csv(STORED / version / "scores.csv")
+    expected = pd.read_csv(STORED / version / "scores.csv", keep_default_na=False)
     [entry] = saved_analyses()
     analysis, fit, _ = open_analysis(entry.id)
     assert (len(analysis.claims), analysis.review.capacity, analysis.n_topics) == (400, 0.2, 3)

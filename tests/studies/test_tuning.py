@@ -1,3 +1,4 @@
+import statistics
 from dataclasses import replace
 from inspect import getattr_static
 
@@ -45,7 +46,8 @@ def test_the_grid_fills_in_row_by_row_from_plain_kmeans(sample):
     assert filled == list(range(1, 12))
     assert np.isfinite(grids[0].heatmap("auc").plain_kmeans)
     mean, best = (grids[-1].heatmap("auc", statistic).values for statistic in ("Mean", "Best"))
-    assert (best >= mean - 1e-12).all()
+    by_split = grids[-1].scores["auc"][3, 1].tolist()
+    assert (mean[3, 1], best[3, 1]) == pytest.approx((statistics.mean(by_split), max(by_split)))
     assert (best > mean).any()
 
 
@@ -76,7 +78,7 @@ def test_held_out_labels_reach_no_fit(sample):
         stage = getattr_static(Analysis, name)
         flipped.memo[stage] = analysis.memo[stage][0], value
     np.testing.assert_array_equal(flipped.clusters, analysis.clusters)
-    assert flipped.verdict("auc") != verdict_of(analysis, "auc")
+    assert verdict_of(flipped, "auc") != verdict_of(analysis, "auc")
 
 
 def test_moving_beta_refits_only_the_clusters(sample):

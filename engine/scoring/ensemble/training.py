@@ -93,7 +93,18 @@ class EnsembleTrainer:
             yield Step(0.8 + 0.2 * min(0.99, growing[0].rounds / goals.max()))
         [linear] = Linear.fit_each(rows, [penalty])
         trees = [booster.trees() for booster in boosters]
-        yield Step(1.0, Ensemble(cluster_model, linear, inputs, trees, mixes, choice, len(rows)))
+        yield Step(
+            1.0,
+            Ensemble(
+                cluster_model=cluster_model,
+                linear=linear,
+                inputs=inputs,
+                trees=trees,
+                mixes=mixes,
+                selection=choice,
+                n_tree_rows=len(rows),
+            ),
+        )
 
     def _cross_validate(
         self,

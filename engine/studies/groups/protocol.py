@@ -49,7 +49,14 @@ class Protocol:
         partitions = grid_partitions(len(self.spaces[0].encoders), 12)
         real, control = (
             Heatmap(
-                GRID_BETAS, partitions, values, (0.5, 1.0), float(values[5, 0]), None, 0.0, None
+                betas=GRID_BETAS,
+                partitions=partitions,
+                values=values,
+                colour_range=(0.5, 1.0),
+                plain_kmeans=float(values[5, 0]),
+                baseline=None,
+                noise=0.0,
+                flat_betas=None,
             )
             for values in self._sweep(n_clusters, GRID_BETAS, partitions)
         )

@@ -76,14 +76,14 @@ class TuningGrid:
         low = float(low) if np.isfinite(low) else 0.0
         high = max(known.max(initial=low), low + max(_COLOUR_RANGE * noise, _NARROWEST_COLOURS))
         return Heatmap(
-            self.betas,
-            self.partitions,
-            values,
-            (low, float(high)),
-            float(values[self.betas.index(0.5), 0]),
-            baseline,
-            noise,
-            self._flat_betas(means, noise),
+            betas=self.betas,
+            partitions=self.partitions,
+            values=values,
+            colour_range=(low, float(high)),
+            plain_kmeans=float(values[self.betas.index(0.5), 0]),
+            baseline=baseline,
+            noise=noise,
+            flat_betas=self._flat_betas(means, noise),
         )
 
     def _flat_betas(self, means: Array, noise: float) -> tuple[float, float] | None:
@@ -123,16 +123,16 @@ def tuning_grid(
         yield Step(0.1 * len(splits) / grid_size.n_splits)
     errors = [trial.standard_errors(n_clusters, grid_size.n_restarts) for trial in splits]
     grid = TuningGrid(
-        betas,
-        partitions,
-        grid_size,
-        len(dataset),
-        {name: np.full(shape, np.nan) for name in errors[0]},
-        {
+        betas=betas,
+        partitions=partitions,
+        grid_size=grid_size,
+        n_rows=len(dataset),
+        scores={name: np.full(shape, np.nan) for name in errors[0]},
+        errors={
             name: float(np.hypot.reduce([e[name] for e in errors])) / len(errors)
             for name in errors[0]
         },
-        np.sum([trial.class_totals for trial in splits], axis=0),
+        class_totals=np.sum([trial.class_totals for trial in splits], axis=0),
     )
     # Plain K-means comes first, because every other row is read against it.
     for count, beta in enumerate(sorted(betas, key=lambda beta: (beta != 0.5, -beta))):

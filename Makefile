@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/.run
 	$(BIN)/python -m streamlit run app.py
 
+# Idle threads that spin would starve the other process.
 test: .venv/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

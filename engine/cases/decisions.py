@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -145,10 +146,17 @@ def identities_of(decisions: Sequence[Decision], like: ClaimFacts) -> Identities
 
 def as_claims(decisions: Sequence[Decision], names: Sequence[str]) -> Claims:
     """The decided claims' cells in some columns, which each must have, yet to be read."""
-    rows = [{name.casefold(): cell for name, cell in d.cells.items()} for d in decisions]
+    keys = [name.casefold() for name in names]
+
+    @cache
+    def spellings(layout: tuple[str, ...]) -> list[str]:
+        by_key = {name.casefold(): name for name in layout}
+        return [by_key[key] for key in keys]
+
+    rows = [list(map(d.cells.get, spellings(tuple(d.cells)))) for d in decisions]
     written = {
-        name: pa.chunked_array([[row[key] for row in rows]], pa.string())
-        for name, key in zip(names, map(str.casefold, names), strict=True)
+        name: pa.chunked_array([[row[place] for row in rows]], pa.string())
+        for place, name in enumerate(names)
     }
     columns = {name: Column.unread(name, cells) for name, cells in written.items()}
     return Claims("decisions", columns, np.arange(len(rows)), machine_numbers=frozenset(names))

@@ -8,6 +8,7 @@ import asyncio
 import gc
 import math
 import secrets
+import threading
 import time
 import weakref
 from dataclasses import dataclass, replace
@@ -36,6 +37,7 @@ class Tab:
 
 
 _tabs: dict[str, Tab] = {}  # by session
+_has_garbage = threading.Event()  # a run leaves cycles, which may hold an earlier analysis
 
 
 def take_work(token: object) -> Tab | None:
@@ -56,6 +58,7 @@ def note(token: str, work: dict[str, Any], analyses: list[Analysis]) -> None:
     context: Any = get_script_run_ctx()
     n_cells = sum(len(claims) * len(claims.columns) for claims in files)
     _tabs[context.session_id] = Tab(token, work, n_cells, time.monotonic())
+    _has_garbage.set()
     if st.session_state.get("open_files") != (marks := [weakref.ref(claims) for claims in files]):
         st.session_state["open_files"] = marks
         # Old callbacks hold the old claims. There is no public way to them; a test guards this one.
@@ -101,9 +104,11 @@ async def sweep_for_ever() -> None:
                 gone[session] = _tabs[session].n_cells, _tabs[session].seen
         # A little early: once Streamlit has forgotten a session, its uploads are never released.
         lifetime = st.get_option("server.disconnectedSessionTTL") - 5 * _SWEEP_SECONDS
-        if closing := to_close(gone, now - lifetime):
-            for session in closing:
-                runtime.close_session(session)
-                del _tabs[session]
+        for session in to_close(gone, now - lifetime):
+            runtime.close_session(session)
+            del _tabs[session]
+            _has_garbage.set()
+        if _has_garbage.is_set():
+            _has_garbage.clear()
             gc.collect()
             pa.default_memory_pool().release_unused()

@@ -29,24 +29,10 @@ def compile_in_background() -> threading.Thread:
 
 
 def _warm_up() -> None:
-    """Streamlit collects garbage after every click and every tick of a progress bar.
-
-    Walking all that the libraries and the compiler hold takes longer than a click, and on a slow
-    machine starves the compiler. So whatever survives is frozen, out of the collector's sight.
-    """
-
-    def freeze_survivors(phase: str, details: dict[str, int]) -> None:
-        if phase == "stop" and details["generation"] == 2:
-            gc.freeze()
-
-    gc.callbacks.append(freeze_survivors)
-    try:
-        _rehearse()
-    finally:
-        gc.callbacks.remove(freeze_survivors)
-        gc.unfreeze()
-        gc.collect()
-        gc.freeze()
+    _rehearse()
+    # What the libraries and the compiler hold takes longer than a click to walk, and is no garbage.
+    gc.collect()
+    gc.freeze()
 
 
 def _rehearse() -> None:

@@ -10,8 +10,11 @@ def click_cell(visitor, row_from_top, column):
     visitor.settle()
 
 
-def sliders(visitor):
-    return [float(visitor.slider(key).input_value()) for key in ("beta", "partition")]
+def expect_sliders(visitor, beta, partition):
+    """On a busy machine, a page can look settled before it has taken up a click."""
+    for key, value in (("beta", beta), ("partition", partition)):
+        expect(visitor.slider(key)).to_have_value(str(value), timeout=30_000)
+    visitor.settle()
 
 
 def test_upload_tune_and_download(visit, sample, tmp_path, command):
@@ -24,19 +27,19 @@ def test_upload_tune_and_download(visit, sample, tmp_path, command):
     analyst.slider("beta").press("Home")
     expect(verdict).not_to_have_text(before)
     analyst.settle()
-    assert sliders(analyst) == [0, 4]
+    expect_sliders(analyst, 0, 4)
 
     click_cell(analyst, 3, 1)
-    assert sliders(analyst) == [0.7, 2]
+    expect_sliders(analyst, 0.7, 2)
     analyst.slider("partition").press("End")
     analyst.page.wait_for_timeout(500)
     analyst.settle()
     click_cell(analyst, 3, 1)
-    assert sliders(analyst) == [0.7, 2]
+    expect_sliders(analyst, 0.7, 2)
 
     analyst.go_to("Features")
     analyst.go_to("Tune")
-    assert sliders(analyst) == [0.7, 2]
+    expect_sliders(analyst, 0.7, 2)
     analyst.go_to("Clusters")
     downloaded = analyst.download("Download CSV", tmp_path)
     command(

@@ -40,13 +40,15 @@ def test_the_map_is_drawn_offline_and_answers_a_click(visit, tmp_path):
 
     def click_middle_until(text):
         chart = analyst.page.get_by_test_id("stDeckGlJsonChart")
-        for _ in range(10):
+        for _ in range(6):
             chart.hover()
             analyst.page.wait_for_timeout(700)
             chart.click()
-            analyst.settle()
-            if text in analyst.text.replace("\N{WORD JOINER}", ""):
-                return chart
+            # Another click would take back one that is still on its way.
+            for _ in range(8):
+                analyst.settle()
+                if text in analyst.text.replace("\N{WORD JOINER}", ""):
+                    return chart
         raise AssertionError(f"A click never showed {text}")
 
     chart = click_middle_until("claims in this hotspot")

@@ -1,4 +1,8 @@
+import io
+
+import numpy as np
 import pandas as pd
+from PIL import Image
 from playwright.sync_api import expect
 
 
@@ -118,3 +122,14 @@ def test_a_request_to_another_host_would_be_noticed(visit):
     assert visitor.outside_requests.pop() == "http://claims.invalid/"
     visitor.settle()
     assert "claims.invalid" in visitor.errors.pop()
+
+
+def test_the_picture_of_the_clusters_shows_its_claims(visit, sample, tmp_path):
+    sample.drop(columns="fraud").to_csv(path := tmp_path / "week.csv", index=False)
+    analyst = visit()
+    analyst.upload(path)
+    analyst.go_to("Tune")
+    picture = Image.open(io.BytesIO(analyst.page.locator(".chart").last.screenshot()))
+    is_coloured = np.ptp(np.asarray(picture.convert("RGB")), axis=2) > 30
+    # The numbered badges alone colour less than a hundredth of it.
+    assert is_coloured.mean() > 0.03

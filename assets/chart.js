@@ -24,11 +24,22 @@ export default function ({ parentElement, data, setTriggerValue }) {
   };
 }
 
+// Plotly compares arrays by identity, so an equal but new one would redraw the whole chart.
+function reused(chart, name, part) {
+  const text = JSON.stringify(part);
+  chart.parts ??= new Map();
+  if (chart.parts.get(name)?.text !== text) chart.parts.set(name, { text, part });
+  return chart.parts.get(name).part;
+}
+
 async function draw(chart, { figure, isClickable }) {
   if (!chart.isConnected || chart.figure !== figure) return;
   const isNew = !chart.data;
-  const { data, layout } = JSON.parse(figure);
-  layout.font.family = getComputedStyle(chart).fontFamily;
+  const parsed = JSON.parse(figure);
+  parsed.layout.font.family = getComputedStyle(chart).fontFamily;
+  const data = reused(chart, "data", parsed.data);
+  const parts = Object.entries(parsed.layout);
+  const layout = Object.fromEntries(parts.map(([name, part]) => [name, reused(chart, name, part)]));
   await Plotly.react(chart, data, layout, { displayModeBar: false, doubleClick: false });
   if (isNew && chart.data) {
     if (isClickable) chart.on("plotly_click", (event) => chart.onPick(event));

@@ -20,14 +20,13 @@ base_rate = analysis.flags.base_rate
 if outcome is None or base_rate is None:
     st.markdown(
         f"**Unusual claims: {analysis.flags.claims.sum():,}.** They are in a flagged cluster or "
-        "far "
-        "from every large one. With no label, nothing says that they are fraud."
+        "far from every large one. With no label, nothing says that they are fraud."
     )
 elif rate is not None:
     st.markdown(
         f"In the flagged clusters, **{rate.value:.0%} of held-out claims were "
-        f"{plain(outcome.noun)}** "
-        f"({rate.low:.0%} to {rate.high:.0%}), against {base_rate:.0%} at random."
+        f"{plain(outcome.noun)}** ({rate.low:.0%} to {rate.high:.0%}), against {base_rate:.0%} at "
+        "random."
     )
 elif summary["flagged"].any():
     st.markdown("**The flagged clusters have no held-out claim**, so their rate is untested.")
@@ -37,8 +36,7 @@ else:
     st.markdown(
         f"**No cluster passes the flagging rule**: a {plain(outcome.noun)} rate credibly above "
         f"the base rate of {base_rate:.1%}, and at least {analysis.flag_rule.least_lift:g}× it. "
-        "Try other settings "
-        "on the Tune page, or flag clusters by hand."
+        "Try other settings on the Tune page, or flag clusters by hand."
     )
 totals = st.container()
 downloads = st.container(horizontal=True, vertical_alignment="center")

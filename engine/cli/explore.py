@@ -45,8 +45,8 @@ def flag(
     totals = results.totals
     say(
         f"Flagged {totals.claims:,} of {counted(len(analysis.claims), 'claim')}, "
-        f"{totals.on_their_own:,} "
-        f"of them outside the flagged clusters; wrote {len(rows):,} to {out}."
+        f"{totals.on_their_own:,} of them outside the flagged clusters; wrote {len(rows):,} to "
+        f"{out}."
     )
     if analysis.outcome is not None and (quality := results.quality) is not None:
         say(quality.sentence(analysis.outcome.noun).replace("**", ""))

@@ -83,9 +83,8 @@ class Hotspots:
             rate = self.circles["frauds"].sum() / self.circles["investigated"].sum()
             return (
                 f"{n_circles} hotspot{'s stand' if n_circles > 1 else ' stands'} out from chance: "
-                f"{rate:.0%} of "
-                f"the investigated claims there were {noun}, against {by_area.base_rate:.0%} "
-                f"overall. {tested}"
+                f"{rate:.0%} of the investigated claims there were {noun}, against "
+                f"{by_area.base_rate:.0%} overall. {tested}"
             )
         best = (
             ""

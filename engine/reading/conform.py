@@ -76,8 +76,7 @@ def conform(
             raise InputError("The file seems to have no header: give it the model's column names.")
         raise InputError(
             f"The file lacks the {'columns' if absent[1:] else 'column'} {', '.join(absent)}, "
-            "which the "
-            f"model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
+            f"which the model needs: add {'them' if absent[1:] else 'it'}, or fit a model without."
         )
     _check_namesakes(cells, forms, needed)
     votes = cache(partial(_votes, cells, forms))

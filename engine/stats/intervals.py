@@ -45,8 +45,8 @@ def design_effect(residuals: Array, groups: Array) -> float:
 def resample_counts(counts: Array, seed: int, pseudo_counts: float = 0) -> Array:
     """Bootstrap tables, (resamples, ..., classes): each class's claims redrawn with replacement.
 
-    `doubt` adds that many claims to each class, spread as all the claims are. Without it a few
-    claims that are all called right would give an interval of no width.
+    `pseudo_counts` adds that many claims to each class, spread as all the claims are. Without it a
+    few claims that are all called right would give an interval of no width.
     """
     generator = np.random.default_rng(seed)
     cells = counts.reshape(-1, counts.shape[-1])

@@ -36,8 +36,7 @@ def heatmap(study: StudyResults, plan: Plan, measure: str) -> None:
     st.caption(
         f"{study.experiment.sentence} The brightest cell owes something to luck, which is why the "
         "validation claims choose, by the mean of ROC AUC and balanced accuracy. Classifiers "
-        "call fraud above 0.5, so without resampling they "
-        "catch few."
+        "call fraud above 0.5, so without resampling they catch few."
     )
 
 

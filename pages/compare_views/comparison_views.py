@@ -18,8 +18,7 @@ _OTHER_COLUMNS = {
         "p, against leader",
         "%.3f",
         "The chance of such a gap by luck: a paired test over folds and held-out claims, with "
-        "Holm's "
-        "correction.",
+        "Holm's correction.",
     ),
     "no_information_rate": (
         "No-information rate",
@@ -80,11 +79,9 @@ def leaderboard(compared: ComparisonResults, n_claims: int) -> None:
     )
     some = f"{len(comparison.rows):,} of the " if len(comparison.rows) < n_claims else ""
     st.caption(
-        f"Means over {FOLDS} folds of {some}{n_claims:,} claims, each with "
-        "its own seed, "
-        f"at k = {comparison.n_clusters}. Every method gets the same features, encoding and folds. "
-        "Your own settings "
-        "were chosen on this data, so they cannot lead."
+        f"Means over {FOLDS} folds of {some}{n_claims:,} claims, each with its own seed, at k = "
+        f"{comparison.n_clusters}. Every method gets the same features, encoding and folds. Your "
+        "own settings were chosen on this data, so they cannot lead."
     )
 
 

@@ -102,8 +102,7 @@ def _protocol(groups: GroupAnalysis, protocol: Protocol) -> None:
     real, control = protocol.accuracies(k, weighting)
     st.markdown(
         f"In-sample accuracy on {protocol.n_groups:,} groups is **{real:.1%}**; with the labels "
-        "shuffled it is "
-        f"**{control:.1%}**. Only the difference says anything about fraud."
+        f"shuffled it is **{control:.1%}**. Only the difference says anything about fraud."
     )
     titles = ("With the real labels", f"Control: shuffled labels, mean of {CONTROL_SHUFFLES}")
     for place, (column, title, view) in enumerate(
@@ -116,7 +115,6 @@ def _protocol(groups: GroupAnalysis, protocol: Protocol) -> None:
             charts.show(chart, key, title, partial(move_sliders, view, state.GROUPS))
     st.caption(
         "Each location is split into a fraud group and a genuine group. Fraud is the rarer, so a "
-        "group's "
-        "share of its location gives its label away, whatever the labels are. No claim is "
-        "flagged from this."
+        "group's share of its location gives its label away, whatever the labels are. No claim "
+        "is flagged from this."
     )

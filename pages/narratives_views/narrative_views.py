@@ -145,9 +145,8 @@ def davies_bouldin(analysis: Analysis) -> None:
     best = len(search.seeds_)
     st.markdown(
         f"The Davies-Bouldin index is lowest at **{best} topics**. The search ends once three "
-        "larger "
-        "numbers in a row do worse, or at the square root of the number of texts, so more topics "
-        "may still be worth a look."
+        "larger numbers in a row do worse, or at the square root of the number of texts, so more "
+        "topics may still be worth a look."
     )
     marker = {"size": 9, "color": [FRAUD if k == best else GENUINE for k in curve]}
     line = charts.line(
@@ -183,8 +182,7 @@ def contest(analysis: Analysis, found: Narratives) -> None:
     )
     st.caption(
         f"One cosine K-means, seeded in three ways, with {found.n_topics} topics. Means of "
-        f"{STARTS} "
-        "runs, on the texts that were clustered"
+        f"{STARTS} runs, on the texts that were clustered"
         + (
             f" (a sample of {MAX_COMPARED_TEXTS:,})"
             if len(analysis.corpus.rows) > MAX_COMPARED_TEXTS

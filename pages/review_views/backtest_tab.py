@@ -77,8 +77,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
     with money:
         st.markdown(
             f"{counted(now.name, 'investigation')} would have cost {now['cost']:,.0f} and "
-            "recovered "
-            f"{now['recovered']:,.0f}: **a net {now['net']:,.0f}**, against "
+            f"recovered {now['recovered']:,.0f}: **a net {now['net']:,.0f}**, against "
             f"{now['net_at_random']:,.0f} at random. That rests on these assumptions:"
         )
         _money_settings(analysis)

@@ -49,12 +49,13 @@ def heatmap_panel(analysis: Analysis) -> None:
             f"{metric.title} by β and partition",
             on_pick=partial(move_sliders, view, slot),
         )
-        sample = (
-            f" From a stratified sample of {grid.n_rows:,} of the {n_training:,} training claims."
-        )
-        st.caption(
-            _references(view, metric) + sample * (grid.n_rows < n_training), help=_method(grid)
-        )
+        text = _references(view, metric)
+        if grid.n_rows < n_training:
+            text += (
+                f" From a stratified sample of {grid.n_rows:,} of the {n_training:,} training "
+                "claims."
+            )
+        st.caption(text, help=_method(grid))
 
     jobs.watch(job, "Sweeping β and partition", draw)
     with st.container(horizontal=True):
@@ -108,8 +109,7 @@ def _method(grid: TuningGrid) -> str:
     splits = "one split" if grid.grid_size.n_splits == 1 else f"{grid.grid_size.n_splits} folds"
     return (
         f"Held-out scores from {splits} of {grid.n_rows:,} training claims, with "
-        f"{grid.grid_size.n_restarts} restarts. The claims behind the sentence above play no part, "
-        "so "
-        "picking the best cell cannot flatter it. Without labels, all cells are measured in the "
-        "same unweighted space."
+        f"{grid.grid_size.n_restarts} restarts. The claims behind the sentence above play no "
+        "part, so picking the best cell cannot flatter it. Without labels, all cells are "
+        "measured in the same unweighted space."
     )

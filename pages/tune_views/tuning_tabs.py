@@ -112,8 +112,7 @@ def against_k(analysis: Analysis) -> None:
     jobs.watch(job, "Trying each k", draw)
     st.caption(
         f"{lines[fixed]} stays at {getattr(weighting, fixed):g}. Each point is the mean of 3 "
-        "restarts, "
-        "on the quick heatmap's held-out claims."
+        "restarts, on the quick heatmap's held-out claims."
     )
 
 
@@ -182,8 +181,8 @@ def _show_tuned(analysis: Analysis, tuned: Tuned) -> None:
     sample = "a sample of " if tuned.n_rows < len(analysis.training.rows) else ""
     st.success(
         f"**β {weighting.beta:g}, partition {weighting.partition}, k "
-        f"{tuned.settings.n_clusters}** did "
-        f"best among {tuned.n_candidates} settings, on {sample}{tuned.n_rows:,} training claims."
+        f"{tuned.settings.n_clusters}** did best among {tuned.n_candidates} settings, on "
+        f"{sample}{tuned.n_rows:,} training claims."
     )
     if tuned.nested is None:
         st.caption("Without a label there is no outcome to estimate.")

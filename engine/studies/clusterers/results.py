@@ -137,10 +137,9 @@ class ComparisonResults:
             standing = "shares" if tied.sum() > 1 else "has"
             return (
                 f"{leader} {standing} the best {metric.phrase}, {score}, with "
-                f"{table.loc[leader, 'clusters']:.0f} "
-                f"clusters and stability {table.loc[leader, 'stability']:.2f}. Few clusters score "
-                "more "
-                "easily, and with no label nothing says which finds fraud."
+                f"{table.loc[leader, 'clusters']:.0f} clusters and stability "
+                f"{table.loc[leader, 'stability']:.2f}. Few clusters score more easily, and with "
+                "no label nothing says which finds fraud."
             )
         low, high = map(metric.show, self._against_leader.loc[leader, ["low", "high"]])
         baseline = metric.show(metric.baseline(np.bincount(self.comparison.rows.classes)))

@@ -14,8 +14,13 @@ ROOT = Path(__file__).parents[1]
 
 def settle(app):
     app.run()
-    if "jobs" in app.session_state:
-        for job in app.session_state["jobs"].values():
+    waited = []
+    # A job's result can start another, as a fit starts the scoring.
+    while "jobs" in app.session_state and (
+        started := [job for job in app.session_state["jobs"].values() if job not in waited]
+    ):
+        assert len(waited := waited + started) < 50
+        for job in started:
             job.wait(120)
         app.run()
     assert not app.exception

@@ -19,7 +19,8 @@ def settle(app):
     while "jobs" in app.session_state and (
         started := [job for job in app.session_state["jobs"].values() if job not in waited]
     ):
-        assert len(waited := waited + started) < 50
+        waited += started
+        assert len(waited) < 50
         for job in started:
             job.wait(120)
         app.run()
